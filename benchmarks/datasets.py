@@ -1,0 +1,101 @@
+"""Load the public data sets into managed graphs of their own, and read their questions."""
+
+import argparse
+import csv
+import gzip
+import random
+import string
+import zlib
+from contextlib import contextmanager
+from pathlib import Path
+
+import kgneo
+
+GRAPHS = {
+    "fb15k-237": ["train.tsv.gz", "valid.tsv.gz", "test.tsv.gz"],
+    "ccks2019-ckbqa": ["triples.tsv.gz"],
+    "nlpcc2016-kbqa": ["triples.tsv.gz"],
+    "cndbpedia-short-text-el": [],
+    "medical-kg-zh": ["triples.tsv.gz"],
+}
+
+
+def arguments(description, *flags):
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("data", type=Path, help="the folder that holds the data sets")
+    for flag, text in flags:
+        parser.add_argument(flag, action="store_true", help=text)
+    return parser.parse_args()
+
+
+def rows(path):
+    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8", newline="") as stream:
+        return list(csv.DictReader(stream, delimiter="\t", quoting=csv.QUOTE_NONE))
+
+
+def half(found, odd, column="text"):
+    """Rows whose CRC-32 is even are for development; the odd ones are reported."""
+    return [row for row in found if zlib.crc32(row[column].encode()) % 2 == odd]
+
+
+def questions(data, name, odd):
+    return half(rows(next((data / name).glob("queries.tsv*"))), odd)
+
+
+def inputs(data, name):
+    folder = data / name
+    given = {kind: list(folder.glob(f"{kind}.tsv*")) for kind in ("entities", "relations", "attributes")}
+    given["triples"] = [folder / one for one in GRAPHS[name]]
+    if name in ("ccks2019-ckbqa", "nlpcc2016-kbqa"):
+        facts = rows(folder / "triples.tsv.gz")
+        for kind, flag in (("triples", "1"), ("attributes", "0")):
+            kept = [row for row in facts if row["tail_is_entity"] == flag]
+            given[kind] = [[{column: row[column] for column in ("head", "relation", "tail")} for row in kept]]
+        given["date_order"] = "dmy"
+    return given
+
+
+@contextmanager
+def graph_of(data, name):
+    """The set's graph, loaded and built. Its server is stopped afterwards, unless it was running before."""
+    with kgneo.connect(graph=f"bench-{name}") as graph:
+        running = graph.db.running
+        try:
+            if not graph.status().counts["entities"]:
+                graph.load(**inputs(data, name))
+            graph.build()
+            yield graph
+        finally:
+            if not running:
+                graph.db.stop()
+
+
+def with_typo(name, rng):
+    """One letter dropped, added, changed, or swapped with the next."""
+    while True:
+        at = rng.choice([at for at, letter in enumerate(name) if letter.isalpha()])
+        letter = rng.choice(string.ascii_lowercase)
+        typo = rng.choice(
+            [
+                name[:at] + name[at + 1 :],
+                name[:at] + letter + name[at:],
+                name[:at] + letter + name[at + 1 :],
+                name[:at] + name[at + 1 : at + 2] + name[at] + name[at + 2 :],
+            ]
+        )
+        if typo.lower() != name.lower():
+            return typo
+
+
+def names(data, odd, count, typos):
+    """Generated queries: an entity's name alone, for which any entity of that name is right."""
+    entities = rows(data / "fb15k-237" / "entities.tsv.gz")
+    bearers = {}
+    for row in entities:
+        bearers.setdefault(row["name"].lower(), []).append(row["id"])
+    rng = random.Random(odd)
+    usable = [row["name"] for row in half(entities, odd, "name") if sum(map(str.isalpha, row["name"])) >= 6 * typos]
+    return [
+        {"text": with_typo(name, rng) if typos else name, "entity": "|".join(bearers[name.lower()])}
+        for name in rng.sample(usable, count)
+    ]

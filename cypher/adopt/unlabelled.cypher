@@ -1,0 +1,2 @@
+// How many nodes have no label.
+MATCH (n) WHERE size(labels(n)) = 0 RETURN count(n)

@@ -1,0 +1,2 @@
+// The names of all indexes.
+SHOW INDEXES YIELD name RETURN collect(name)

@@ -1,0 +1,2 @@
+// Nothing: stores the settings.
+MATCH (graph:KgGraph) SET graph.kg_settings = $settings

@@ -1,0 +1,2 @@
+// One assignment of build/write_scores.
+n.{{name}} = ${{name}}[at]

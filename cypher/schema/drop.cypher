@@ -1,0 +1,2 @@
+// Nothing: drops one index or constraint.
+DROP {{kind}} {{name}} IF EXISTS

@@ -1,0 +1,3 @@
+// Nothing: the full-text index. kgneo folds and cuts the text itself, so the index only splits on spaces.
+CREATE FULLTEXT INDEX kg_text IF NOT EXISTS FOR (n:KgEntity|KgDocument) ON EACH [n.kg_names, n.kg_words]
+OPTIONS {indexConfig: {`fulltext.analyzer`: 'whitespace'}}

@@ -1,0 +1,2 @@
+// The number of entities.
+MATCH (n:KgEntity) RETURN count(n)

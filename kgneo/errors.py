@@ -1,0 +1,25 @@
+"""Errors that name the input, the cause and the next step."""
+
+
+class KgneoError(Exception):
+    """Base of every error that kgneo raises on purpose."""
+
+
+class InputError(KgneoError):
+    """A file, an argument or an option cannot be used as given."""
+
+
+class NotFoundError(InputError):
+    """No entity, relation or type has the given id or name."""
+
+
+class ServerError(KgneoError):
+    """Neo4j cannot be started, reached or written to."""
+
+
+class ConfirmationError(KgneoError):
+    """The call would destroy data, and `yes` was not given."""
+
+    def __init__(self, effect: str) -> None:
+        super().__init__(f"{effect} Pass --yes (in Python, yes=True) to go ahead.")
+        self.effect = effect

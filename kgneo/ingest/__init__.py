@@ -1,0 +1,1 @@
+"""Files to typed tables. Nothing here touches Neo4j."""

@@ -1,0 +1,187 @@
+"""The kinds of table, the usual names of their columns, and finding a table's header."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from kgneo.errors import InputError
+from kgneo.ingest.options import ReadOptions, Row
+from kgneo.text.fold import key
+
+# How far down a file the header may stand.
+HEADER_ROWS = 30
+_LANGUAGE = re.compile(r"(name|aliases|description)(?:@([a-z]{2,3}(?:-\w+)*)|[ _-](zh|en))", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Kind:
+    """A kind of table. `columns` gives each of our columns its usual names, most telling first."""
+
+    name: str
+    columns: Mapping[str, str]
+    required: tuple[str, ...]
+    # The columns of a file with no header, which may stop after the required ones.
+    positions: tuple[str, ...] = ()
+
+
+_ID = "id entityid nodeid identifier uri iri key 编号 标识 实体id"
+_NAMES = {
+    "name": "name title label entityname entity 名称 名字 姓名 标题 实体名称 实体名 实体",
+    "aliases": "aliases alias synonyms altlabel aka 别名 别称 同义词",
+}
+_FACT = {
+    "head": "head subject source from start startid src h s headentity entity1 entity sourceid headid id "
+    "头实体 主语 主体 起点 实体1 实体",
+    "relation": "relation predicate relationship rel relationtype type property attribute r p label "
+    "关系 谓语 谓词 关系类型 关系名称 属性 属性名",
+    "tail": "tail object target to end endid dst t o tailentity entity2 targetid tailid value "
+    "尾实体 宾语 客体 终点 实体2 属性值 值",
+}
+ENTITIES = Kind(
+    "entities",
+    {
+        "id": _ID,
+        **_NAMES,
+        "types": "types type labels label class entitytype 类型 类别 实体类型",
+        "description": "description desc abstract summary 描述 简介 摘要",
+    },
+    ("id",),
+    ("id", "name"),
+)
+TRIPLES = Kind("triples", _FACT, tuple(_FACT), tuple(_FACT))
+ATTRIBUTES = Kind("attributes", {**_FACT, "datatype": "datatype"}, tuple(_FACT), tuple(_FACT))
+RELATIONS = Kind("relations", {"id": f"{_ID} relation 关系", **_NAMES}, ("id",), ("id", "name"))
+DOCUMENTS = Kind(
+    "documents",
+    {"id": f"{_ID} entity 实体", "text": "text document content body extract 文本 正文 内容"},
+    ("id", "text"),
+    ("id", "text"),
+)
+
+
+@dataclass(frozen=True)
+class Header:
+    """`names` are the file's columns, `roles` the places of ours, and `rows` how many rows precede the data."""
+
+    names: list[str]
+    roles: dict[str, int]
+    rows: int
+
+
+def match(cells: Sequence[object], kind: Kind, chosen: Mapping[str, str]) -> dict[str, int]:
+    """Where each of our columns is, if these cells are the header."""
+    names = ["" if cell is None else str(cell).strip() for cell in cells]
+    # neo4j-admin writes the role after a colon, as in `movieId:ID(Movie)` and `:START_ID`.
+    keys = [key(re.sub(r".*:([A-Z_]+)(\(.*\))?$", r"\1", name)) for name in names]
+    roles: dict[str, int] = {}
+    for ours, theirs in chosen.items():
+        if ours in kind.columns or _LANGUAGE.fullmatch(ours):
+            if key(theirs) in keys:
+                roles[ours] = names.index(theirs) if theirs in names else keys.index(key(theirs))
+            elif theirs.isdecimal() and 0 < int(theirs) <= len(names):
+                roles[ours] = int(theirs) - 1
+    for ours, usual in kind.columns.items():
+        free = [at for name in usual.split() for at, one in enumerate(keys) if one == name]
+        free = [at for at in free if at not in roles.values()]
+        if free and ours not in chosen:
+            roles[ours] = free[0]
+    if kind in (ENTITIES, RELATIONS):
+        for at, name in enumerate(names):
+            if (tagged := _LANGUAGE.fullmatch(name)) and at not in roles.values():
+                roles[f"{tagged[1]}@{tagged[2] or tagged[3]}".lower()] = at
+        if "id" not in roles and "id" not in chosen:
+            ids = [at for at, name in enumerate(names) if re.search(r"([ _]id|Id|ID|编号)$", name)]
+            if ids[:1] == [0] or "name" in roles:
+                roles["id"] = 0 if ids[:1] == [0] else roles["name"]
+    return roles
+
+
+def filled(cells: Sequence[object]) -> int:
+    return sum(cell is not None and str(cell).strip() != "" for cell in cells)
+
+
+def usual_width(rows: Sequence[Row]) -> int:
+    """The commonest number of cells, the greater where two are as common."""
+    widths = Counter(len(cells) for _, cells in rows)
+    return max(widths, key=lambda width: (widths[width], width), default=0)
+
+
+def recognise(rows: Sequence[Row], kind: Kind, options: ReadOptions) -> Header | None:
+    """The row near the top that names most of our columns, and all of the required ones."""
+    if options.header is False:
+        return None
+    best = None
+    by_number = {ours for ours, theirs in options.column.items() if theirs.isdecimal()}
+    width = usual_width(rows)
+    for at, (_, cells) in enumerate(rows[:HEADER_ROWS]):
+        roles = match(cells, kind, options.column)
+        named = len({place for ours, place in roles.items() if ours not in by_number})
+        # One known word in a data row further down does not make that row a header.
+        enough = named > 1 or (named == 1 and all(filled(above) < filled(cells) for _, above in rows[:at]))
+        usable = all(ours in roles for ours in kind.required) and (len(cells) > 1 or width == 1)
+        if enough and usable and (best is None or named > best[0]):
+            best = named, Header(_names(cells), roles, at + 1)
+    return best[1] if best else None
+
+
+def find_header(rows: Sequence[Row], kind: Kind, options: ReadOptions, origin: str) -> Header:
+    """The header of a table, given its first rows; or columns by position, where it has none."""
+    header = recognise(rows, kind, options) or _by_position(rows, kind, options, origin)
+    for ours, theirs in options.column.items():
+        if ours in kind.columns and ours not in header.roles:
+            raise InputError(f"{origin} has no column {theirs!r}. Its columns are {_listed(header.names)}.")
+    return header
+
+
+def _by_position(rows: Sequence[Row], kind: Kind, options: ReadOptions, origin: str) -> Header:
+    width = usual_width(rows)
+    top = next(at for at, (_, cells) in enumerate(rows) if len(cells) >= width)
+    first = rows[top][1]
+    numbered = match([""] * width, kind, options.column)
+    named = options.header if options.header is not None else _looks_like_header(rows[top:], kind, options)
+    roles = numbered
+    if not options.column and not named and len(kind.required) <= width <= len(kind.positions):
+        roles = {ours: at for at, ours in enumerate(kind.positions[:width])}
+    if missing := [ours for ours in kind.required if ours not in roles]:
+        example = " ".join(f"--column {ours}={kind.required.index(ours) + 1}" for ours in missing)
+        raise InputError(
+            f"{origin}, line {rows[top][0]}: cannot tell which column is {' or '.join(missing)} among "
+            f"{_listed(_names(first))}. Name each by its heading or its number, as in {example}; add "
+            "--no-header if that line is data, or --separator if it was split wrongly."
+        )
+    if named:
+        return Header(_names(first), match(first, kind, options.column), top + 1)
+    # With no header, a short first row may be data that lacks a cell: only lone titles are passed over.
+    titles = next(at for at, (_, cells) in enumerate(rows) if at == top or len(cells) > 1)
+    return Header(_names([""] * width), roles, titles if len(kind.required) > 1 else 0)
+
+
+def _looks_like_header(rows: Sequence[Row], kind: Kind, options: ReadOptions) -> bool:
+    """Whether a first row that lacks our required columns is still a row of headings."""
+    first = [str(cell).strip() for cell in rows[0][1]]
+    below = [[str(cell).strip() for cell in cells] for _, cells in rows[1:]]
+    if any(cell in row for cell in first if cell for row in below):
+        return False
+    known = [first[at] for at in match(first, kind, {}).values()]
+    if any(len(cell) > 1 for cell in known) or any(not one.isdecimal() for one in options.column.values()):
+        return True
+    if not all(re.fullmatch(r"[^\W\d][\w .-]{0,30}", cell) for cell in first):
+        return False
+    # Words above a column of numbers, or above a column whose every value repeats, are headings.
+    for column in zip(*below, strict=False):
+        counts = Counter(column)
+        if len(column) > 1 and all(re.fullmatch(r"[\d.]+", cell) for cell in column):
+            return True
+        if len(column) >= 10 and min(counts.values()) > 1:
+            return True
+    return False
+
+
+def _names(cells: Sequence[object]) -> list[str]:
+    names = ("" if cell is None else str(cell).strip() for cell in cells)
+    return [name or f"column {at}" for at, name in enumerate(names, 1)]
+
+
+def _listed(names: Sequence[str]) -> str:
+    return ", ".join(repr(name[:30]) for name in names[:8]) + (", …" if len(names) > 8 else "")

@@ -1,0 +1,115 @@
+"""Put an RDF file on the stage: labels become names, classes types, and literals attributes."""
+
+import hashlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pyoxigraph as ox
+
+from kgneo import limits
+from kgneo.errors import InputError
+from kgneo.ingest.delimited import open_bytes
+from kgneo.ingest.options import ReadOptions
+from kgneo.ingest.stage import ATTRIBUTE, ROLE, TYPE, Stage
+from kgneo.ingest.tables import BadRowError, extension
+from kgneo.ingest.values import Spelling
+
+RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
+RDFS = "http://www.w3.org/2000/01/rdf-schema#"
+SKOS = "http://www.w3.org/2004/02/skos/core#"
+XSD = "http://www.w3.org/2001/XMLSchema#"
+_SCHEMA = ("http://schema.org/", "https://schema.org/")
+_TERMS = ("http://purl.org/dc/terms/", "http://purl.org/dc/elements/1.1/")
+ROLES = {
+    **dict.fromkeys([RDFS + "label", SKOS + "prefLabel", "http://xmlns.com/foaf/0.1/name"], "name"),
+    **dict.fromkeys([one + "name" for one in _SCHEMA] + [one + "title" for one in _TERMS], "name"),
+    **dict.fromkeys([SKOS + "altLabel", SKOS + "hiddenLabel"], "aliases"),
+    **dict.fromkeys([one + "alternateName" for one in _SCHEMA], "aliases"),
+    **dict.fromkeys([RDFS + "comment", SKOS + "definition"], "description"),
+    **dict.fromkeys([one + "description" for one in _SCHEMA + _TERMS], "description"),
+}
+_DECIMALS = {XSD + "decimal", XSD + "double", XSD + "float"}
+_TEXT = {XSD + "string", RDF + "langString", XSD + "anyURI", XSD + "token", XSD + "normalizedString"}
+_FORMATS = {".owl": ox.RdfFormat.RDF_XML, ".xml": ox.RdfFormat.RDF_XML}
+
+
+def statements(path: Path, base: str | None) -> Iterator[ox.Quad]:
+    form = _FORMATS.get(extension(path)) or ox.RdfFormat.from_extension(extension(path)[1:])
+    if form is None:
+        raise InputError(f"{path}: name an RDF file .nt, .ttl, .nq, .trig, .n3, .rdf, .owl or .jsonld.")
+    try:
+        with open_bytes(path) as stream:
+            stream.seek(3 if stream.read(3) == b"\xef\xbb\xbf" else 0)
+            # Relative IRIs must not depend on where the file happens to lie.
+            yield from ox.parse(stream, form, base_iri=base or "file:///")
+    except (SyntaxError, ValueError) as error:
+        line = f", line {error.lineno}" if isinstance(error, SyntaxError) and error.lineno else ""
+        raise InputError(f"{path}{line}: not valid {form.name}: {error.args[0]}. Nothing was written.") from error
+
+
+def read_rdf(stage: Stage, path: Path, source: int, base: str | None = None) -> tuple[int, list[str]]:
+    """Stage a file, and return its number of statements with any notes."""
+    reader = _Reader(stage, source)
+    count = 0
+    graphs = False
+    for count, quad in enumerate(statements(path, base), 1):
+        graphs |= not isinstance(quad.graph_name, ox.DefaultGraph)
+        try:
+            reader.take(quad)
+        except BadRowError as fault:
+            raise InputError(f"{path}, statement {count}: {fault} Nothing was written.") from fault
+    return count, ["merged its named graphs into one"] if graphs else []
+
+
+class _Reader:
+    def __init__(self, stage: Stage, source: int) -> None:
+        self._stage, self._source = stage, source
+        self._fields: dict[tuple[str, str, bool], int] = {}
+        self._blanks: dict[str, str] = {}
+        self._scope = hashlib.sha256(stage.sources[source].encode()).hexdigest()[:8]
+
+    def take(self, quad: ox.Quad) -> None:
+        stage, predicate, tail = self._stage, quad.predicate.value, quad.object
+        head = stage.entity(self._id(quad.subject), self._source, "subject")
+        if isinstance(tail, ox.Literal):
+            tag = f"@{tail.language}" if tail.language else ""
+            datatype, value = tail.datatype.value, tail.value
+            if predicate in ROLES and value.strip():
+                field = self._field(ROLE, ROLES[predicate] + tag)
+            else:
+                field = self._field(ATTRIBUTE, predicate + tag, typed=datatype not in _TEXT)
+                value = _plain_number(value, datatype)
+            stage.add_value(head, field, value)
+        elif predicate == RDF + "type" and isinstance(tail, ox.NamedNode) and len(tail.value) <= limits.TOKEN_LENGTH:
+            stage.check_type(tail.value)
+            stage.add_value(head, self._field(TYPE, "types"), tail.value)
+        else:
+            other = stage.entity(self._id(tail), self._source, "object")
+            stage.add_fact(head, stage.relation(predicate), other, self._source)
+
+    def _field(self, kind: str, name: str, typed: bool = False) -> int:
+        if (kind, name, typed) not in self._fields:
+            spelling = Spelling(ReadOptions(decimal="point")) if typed else None
+            self._fields[kind, name, typed] = self._stage.field(kind, name, self._source, False, spelling)
+        return self._fields[kind, name, typed]
+
+    def _id(self, term: Any) -> str:
+        if isinstance(term, ox.Triple):
+            raise BadRowError("a statement about a statement (RDF 1.2) has no place in the graph.")
+        if not isinstance(term, ox.BlankNode):
+            return str(term.value)
+        # Numbered in order of appearance within their source, so that a second load finds the same nodes.
+        return self._blanks.setdefault(term.value, f"_:{self._scope}-{len(self._blanks) + 1}")
+
+
+def _plain_number(value: str, datatype: str) -> str:
+    """XSD allows `+007` and `.5`, which in a table would be a code and a piece of text."""
+    try:
+        if datatype in _DECIMALS and len(value) <= 17 and abs(float(value)) < float("inf"):
+            return repr(float(value))
+        if datatype.startswith(XSD) and datatype.lower().endswith(("integer", "int", "long", "short")):
+            return str(int(value))
+    except ValueError:
+        pass
+    return {"1": "true", "0": "false"}.get(value, value) if datatype == XSD + "boolean" else value

@@ -1,0 +1,104 @@
+"""Read tables whose cells already have types: JSON Lines, Parquet, workbooks and data frames."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from kgneo.errors import InputError
+from kgneo.ingest.delimited import read_lines
+from kgneo.ingest.options import Row
+
+BATCH = 10_000
+Records = Callable[[], Iterable[tuple[int, Mapping[Any, Any]]]]
+
+
+def _from_records(records: Records) -> Iterator[Row]:
+    """Records may differ in their keys, so a first pass collects them all."""
+    names = list({name: None for _, record in records() for name in record})
+    yield 0, names
+    for number, record in records():
+        yield number, [record.get(name) for name in names]
+
+
+def json_rows(path: Path, encoding: str) -> Iterator[Row]:
+    """One object a line, or one array of objects. Decimals stay as written, so the id 1.10 is not 1.1."""
+
+    def parse(text: str, number: int) -> Any:
+        try:
+            return json.loads(text, parse_float=str)
+        except (ValueError, RecursionError) as error:
+            line = number + getattr(error, "lineno", 1) - 1
+            cause = getattr(error, "msg", error)
+            raise InputError(f"{path}, line {line}: not valid JSON ({cause}). Mend that line.") from error
+
+    def records() -> Iterator[tuple[int, Mapping[str, Any]]]:
+        lines = ((at, line) for at, line in enumerate(read_lines(path, encoding), 1) if line.strip())
+        for number, line in lines:
+            if line.lstrip().startswith("["):
+                items = list(enumerate(parse(line + "".join(rest for _, rest in lines), number), 1))
+            else:
+                items = [(number, parse(line.rstrip(), number))]
+            for at, item in items:
+                if not isinstance(item, dict):
+                    raise InputError(f'{path}, line {at}: a row must be an object, such as {{"id": "a"}}.')
+                yield at, item
+
+    return _from_records(records)
+
+
+def parquet_rows(path: Path) -> Iterator[Row]:
+    import duckdb
+
+    settings: dict[str, Any] = {"autoinstall_known_extensions": False, "memory_limit": "512MB"}
+    try:
+        with duckdb.connect(config=settings) as database:
+            # DuckDB reads a name as a pattern: a bracket makes each special character stand for itself.
+            table = database.read_parquet("".join(f"[{c}]" if c in "*?[" else c for c in str(path.absolute())))
+            zoned = [str(kind) == "TIMESTAMP WITH TIME ZONE" for kind in table.types]
+            columns = (f"#{at}::VARCHAR" if text else f"#{at}" for at, text in enumerate(zoned, 1))
+            yield 0, list(table.columns)
+            cursor = table.project(", ".join(columns))
+            rows = (row for batch in iter(lambda: cursor.fetchmany(BATCH), []) for row in batch)
+            yield from enumerate(map(list, rows), 1)
+    except duckdb.Error as error:
+        raise InputError(f"{path} cannot be read as Parquet: {str(error).splitlines()[0]}") from error
+
+
+def workbook_rows(path: Path, sheet: str | None, kind: str) -> Iterator[Row]:
+    """The only sheet with anything on it, the sheet named after the kind of table, or the one asked for."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        with CalamineWorkbook.from_path(str(path)) as workbook:
+            sheets = {name: workbook.get_sheet_by_name(name) for name in workbook.sheet_names}
+    except (CalamineError, OSError) as error:
+        raise InputError(f"{path} cannot be read as a workbook: {error}") from error
+    used = [name for name, one in sheets.items() if one.height]
+    named = [name for name in sheets if name.lower() == (sheet or kind).lower()]
+    if not named and (sheet or len(used) > 1):
+        raise InputError(f"{path} has the sheets {', '.join(used)}. Choose one with --sheet.")
+    for name in (named or used)[:1]:
+        yield from enumerate(sheets[name].to_python(skip_empty_area=False), 1)
+
+
+def frame_rows(frame: Any) -> Iterator[Row]:
+    """A pandas or Arrow table, or a list of dicts."""
+    if hasattr(frame, "to_batches"):
+        yield 0, list(frame.column_names)
+        batches = (batch.columns for batch in frame.to_batches(BATCH))
+        rows = (row for columns in batches for row in zip(*(one.to_pylist() for one in columns), strict=True))
+        yield from enumerate(map(list, rows), 1)
+    elif hasattr(frame, "itertuples"):
+        if any(name is not None and name not in frame.columns for name in frame.index.names):
+            frame = frame.reset_index()
+        yield 0, list(frame.columns)
+        for start in range(0, len(frame), BATCH):
+            part = frame.iloc[start : start + BATCH].astype(object)
+            yield from enumerate(part.where(part.notna(), None).to_numpy().tolist(), start + 1)
+    elif isinstance(frame, list) and all(isinstance(row, Mapping) for row in frame):
+        yield from _from_records(lambda: enumerate(frame, 1))
+    else:
+        raise InputError(
+            f"Cannot read a {type(frame).__name__}. Give a path, a pandas or Arrow table, or a list of dicts."
+        )

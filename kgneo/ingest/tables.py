@@ -1,0 +1,223 @@
+"""Open any source as a table: a header, and rows of text cells."""
+
+import datetime
+import json
+import math
+import os
+import re
+import unicodedata
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from kgneo import limits
+from kgneo.errors import InputError
+from kgneo.ingest import structured
+from kgneo.ingest.columns import Header, Kind, filled, find_header
+from kgneo.ingest.delimited import SAMPLE_ROWS, Delimited, find_encoding
+from kgneo.ingest.options import ReadOptions, Row
+from kgneo.ingest.values import Spelling
+
+ERRORS_SHOWN = 10
+ROWS_SHOWN = 5
+# A spreadsheet runs a cell that starts like this as a formula, unless an apostrophe stands before it.
+FORMULA = re.compile(r"'*(?:[=@\t\r]|[+-](?![\d.]+$))")
+_NOT_DATA = re.compile(r"```\w*|sep=.?")
+
+
+class BadRowError(ValueError):
+    """What is wrong with one row. The table adds the file and the line."""
+
+
+@dataclass
+class Table:
+    """A table being read. `notes` say what was passed over, so that nothing is dropped silently."""
+
+    origin: str
+    form: str
+    header: Header
+    options: ReadOptions
+    _rows: Iterator[Row]
+    notes: list[str] = field(default_factory=list)
+    count: int = 0
+    line: int = 0
+    sample: list[list[Any]] = field(default_factory=list)
+    relation_columns: dict[int, str] = field(default_factory=dict)
+    # For a column of typed values: its spelling, given the row.
+    spellings: dict[int, Callable[[list[Any]], Spelling | None]] = field(default_factory=dict)
+
+    def each(self, take: Callable[[list[Any]], None]) -> None:
+        """Pass every row's cells to `take`, then report the rows for which it raised `BadRowError`."""
+        names, width = self.header.names, len(self.header.names)
+        faults: list[str] = []
+        bad = repeats = 0
+        for self.line, cells in self._rows:
+            try:
+                if len(cells) != width:
+                    cells = _fit(cells, width)
+                if cells[0] == names[0] and cells == names and width > 1:
+                    repeats += 1
+                else:
+                    take(cells)
+                    self.count += 1
+                    if self.count <= ROWS_SHOWN:
+                        self.sample.append(cells)
+            except BadRowError as fault:
+                bad += 1
+                if bad <= ERRORS_SHOWN:
+                    faults.append(f"{self.place()}: {fault}")
+                elif not self.options.skip_bad_rows:
+                    faults.append("… and more.")
+                    break
+        if repeats:
+            self.notes.append(f"passed over {repeats} repeats of the header")
+        if faults and not self.options.skip_bad_rows:
+            advice = "Nothing was written. Mend the file, or pass --skip-bad-rows to leave such rows out."
+            raise InputError("\n".join([*faults, advice]))
+        if faults:
+            self.notes += [f"left out {bad} bad rows", *faults]
+
+    def uses(self) -> dict[str, str]:
+        """What each column is read as."""
+        uses = dict.fromkeys(self.spellings, "property") | dict.fromkeys(self.relation_columns, "relation")
+        for role, at in self.header.roles.items():
+            uses[at] = "id and name" if at == self.header.roles.get("id") == self.header.roles.get("name") else role
+        return {name: uses.get(at, "not loaded") for at, name in enumerate(self.header.names)}
+
+    def typed(self, cells: list[Any]) -> dict[str, Any]:
+        """A row as it will be stored, for showing."""
+        row = dict(zip(self.header.names, cells, strict=True))
+        for at, find in self.spellings.items():
+            if spelling := find(cells):
+                values = [spelling.parse(one) for one in self.split(cells[at])]
+                row[self.header.names[at]] = values[0] if len(values) == 1 else values or None
+        return row
+
+    def place(self) -> str:
+        return f"{self.origin}, line {self.line}"
+
+    def split(self, cell: Any) -> list[str]:
+        """The values of a cell that may hold several."""
+        if isinstance(cell, str) and cell.startswith('["') and cell.endswith('"]'):
+            try:
+                cell = [text(one) for one in json.loads(cell)]
+            except ValueError:
+                cell = [cell]
+        values = cell if isinstance(cell, list) else map(str.strip, cell.split(self.options.list_separator))
+        return [value for value in values if value]
+
+
+def open_table(source: Any, kind: Kind, options: ReadOptions | None = None) -> Table:
+    """Open a path, a pandas or Arrow table, or a list of dicts."""
+    options = options or ReadOptions()
+    origin = str(source) if is_path(source) else f"the {kind.name} table"
+    form, raw = _open(source, kind, options)
+    rows = (row for row in raw if any(row[1]) and not (len(row[1]) == 1 and _NOT_DATA.fullmatch(str(row[1][0]))))
+    top = list(islice(rows, SAMPLE_ROWS))
+    if not top:
+        raise InputError(f"{origin} is empty. If it is an export, check that the export finished.")
+    if top[0][0] == 0 and options.header is None:  # The source names its columns itself.
+        header = find_header(top[:1], kind, replace(options, header=True), origin)
+    else:
+        header = find_header(top, kind, options, origin)
+    table = Table(origin, form, header, options, chain(top[header.rows :], rows))
+    named = header.rows > 0 and header.names[0] in (top[header.rows - 1][1][0], "column 1")
+    named = named and any(not name.startswith("column ") for name in header.names)
+    if not named:
+        table.notes.append("found no header, so read the columns by position")
+    if above := top[: header.rows - named]:
+        table.notes.append(f"passed over what stands above the table, lines {above[0][0]} to {above[-1][0]}")
+    return table
+
+
+def is_path(source: Any) -> bool:
+    return isinstance(source, str | os.PathLike)
+
+
+def existing(source: Any) -> Path:
+    path = Path(source).expanduser()
+    if not path.is_file():
+        cause = "is not a regular file. Save it as one first" if path.exists() else "no such file"
+        raise InputError(f"{path}: {cause}.")
+    return path
+
+
+def extension(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def _open(source: Any, kind: Kind, options: ReadOptions) -> tuple[str, Iterator[Row]]:
+    if not is_path(source):
+        return type(source).__name__, _as_text(structured.frame_rows(source))
+    path = existing(source)
+    suffix = extension(path)
+    if suffix in (".jsonl", ".ndjson", ".json"):
+        return "JSON", _as_text(structured.json_rows(path, options.encoding or find_encoding(path)))
+    if suffix in (".parquet", ".pq"):
+        return "Parquet", _as_text(structured.parquet_rows(path))
+    if suffix in (".xlsx", ".xlsm", ".xls", ".ods"):
+        return "workbook", _as_text(structured.workbook_rows(path, options.sheet, kind.name))
+    table = Delimited(path, kind, options)
+    clean = _unguard if table.quoted else _clean
+    return table.describe(), ((number, list(map(clean, cells))) for number, cells in table.rows())
+
+
+_nfc = partial(unicodedata.normalize, "NFC")
+
+
+def _clean(cell: str) -> str:
+    return cell.strip() if cell.isascii() else _nfc(cell.strip())
+
+
+def _unguard(cell: str) -> str:
+    return _clean(cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell)
+
+
+def _as_text(rows: Iterator[Row]) -> Iterator[Row]:
+    """Typed cells are spelled as text, so that every format goes through one parser of values."""
+    for number, cells in rows:
+        plain = (cell.tolist() if hasattr(cell, "tolist") else cell for cell in cells)
+        yield number, [list(map(text, one)) if isinstance(one, list | tuple) else text(one) for one in plain]
+
+
+def text(value: Any) -> str:
+    """The one spelling of a typed value."""
+    if isinstance(value, str):
+        return _clean(value.encode("utf-8", "backslashreplace").decode())
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return ""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e16:
+        return str(int(value))
+    if isinstance(value, datetime.datetime) and not value.tzinfo and value.time() == datetime.time():
+        return value.date().isoformat()
+    if isinstance(value, datetime.date | datetime.time):
+        return value.isoformat()
+    if isinstance(value, Mapping | list):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return str(value)
+
+
+def _fit(cells: list[Any], width: int) -> list[Any]:
+    if filled(cells[width:]):
+        raise BadRowError(
+            f"has {len(cells)} cells, and the table has {width} columns. Quote a cell that holds the separator."
+        )
+    return cells[:width] + [""] * (width - len(cells))
+
+
+def checked(value: Any, what: str, limit: int = limits.ID_LENGTH) -> str:
+    """A cell that must hold one value of limited length."""
+    if isinstance(value, list):
+        raise BadRowError(f"the {what} is a list, and must be one value.")
+    if not value:
+        raise BadRowError(f"the {what} is empty.")
+    if len(value) > limit:
+        raise BadRowError(f"the {what} has {len(value):,} characters, and the limit is {limit:,}.")
+    if "\0" in value:
+        raise BadRowError(f"the {what} holds a NUL character.")
+    return str(value)

@@ -1,0 +1,131 @@
+"""Numbers, dates and truth values from text. What one value leaves open, the rest of its column settles."""
+
+import datetime
+import re
+import unicodedata
+from dataclasses import dataclass, field
+from typing import Any
+
+from kgneo.errors import InputError
+from kgneo.ingest.options import ReadOptions
+
+_POINT = re.compile(r"-?(?:0|[1-9]\d*|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d{0,2}(?: \d{3})+)(?:\.\d+)?", re.ASCII)
+_EXPONENT = re.compile(r"-?\d(?:\.\d+[eE][+-]?|[eE][+-])\d{1,3}", re.ASCII)
+_SWAP = str.maketrans(",.", ".,")
+_CLOCK = r"(?:[T ] ?(\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|UTC|[+-]\d\d(?::?\d\d)?)?)?"
+_YEAR_FIRST = re.compile(r"(\d{4}) ?[-/.年] ?(\d{1,2}) ?[-/.月] ?(\d{1,2})日?" + _CLOCK, re.ASCII)
+_YEAR_LAST = re.compile(r"(\d{1,2})[-/.](\d{1,2})[-/.](\d{4})" + _CLOCK, re.ASCII)
+_DAY_MONTH = re.compile(r"(\d{1,2})(?:st|nd|rd|th)?[ -]([A-Za-z]{3,9})\.?,?[ -](\d{4})" + _CLOCK, re.ASCII)
+_MONTH_DAY = re.compile(r"([A-Za-z]{3,9})\.? (\d{1,2})(?:st|nd|rd|th)?,? (\d{4})" + _CLOCK, re.ASCII)
+_MONTHS = "january february march april may june july august september october november december".split()
+# A double holds this many decimal digits; a longer number stays text, so that none is lost.
+_DIGITS = 17
+_LONGEST = 40
+
+
+@dataclass
+class Spelling:
+    """How one column spells its values. `see` each of them, `settle`, then `parse` each."""
+
+    options: ReadOptions = field(default_factory=ReadOptions)
+    semicolons: bool = False
+    _orders: set[str] = field(default_factory=set)
+    _marks: set[str] = field(default_factory=set)
+    _places: set[int] = field(default_factory=set)
+    _open_date: str = ""
+    _open_number: str = ""
+    _codes: bool = False
+
+    def see(self, value: str, place: str) -> None:
+        if len(value) > _LONGEST or not value[:1].lstrip("-").isdigit() and value[:1] != "-":
+            return
+        value = unicodedata.normalize("NFKC", value)
+        if value.isdigit():
+            self._codes |= len(value) > 1 and value[0] == "0"
+        elif date := _YEAR_LAST.fullmatch(value):
+            first, second = int(date[1]), int(date[2])
+            if max(first, second) > 12:
+                self._orders.add("dmy" if first > 12 else "mdy")
+            elif first != second:
+                self._open_date = self._open_date or f"{place}: {value!r}"
+        elif re.fullmatch(r"-?[\d., ]+", value):
+            point, comma = _POINT.fullmatch(value), _POINT.fullmatch(value.translate(_SWAP))
+            if not (point and comma):
+                self._marks.add("point" if point else "comma" if comma else "neither")
+            elif "," in value:
+                self._open_number = self._open_number or f"{place}: {value!r}"
+            self._places.add(len(re.split("[.,]", value)[-1]))
+
+    def settle(self) -> None:
+        """Refuse a column whose dates or numbers can be read in two ways."""
+        if self._open_date and not self.options.date_order and len(self._orders) != 1:
+            raise InputError(
+                f"{self._open_date} may have the day or the month first, and its column does not settle "
+                "which. Pass --date-order dmy or --date-order mdy."
+            )
+        if self._open_number and self.semicolons and not self.options.decimal and not self._marks:
+            raise InputError(
+                f"{self._open_number} may have a decimal comma or a thousands comma. Pass --decimal comma "
+                "or --decimal point."
+            )
+
+    def parse(self, value: str) -> Any:
+        """The typed value; or the text itself, where it is not a number, a date or true or false."""
+        if len(value) > _LONGEST:
+            return value
+        plain = unicodedata.normalize("NFKC", value) if value[:1].isdecimal() or value[:1] == "-" else value
+        if plain.lower() in ("true", "false"):
+            return plain.lower() == "true"
+        if not any(map(str.isdigit, plain[:1] + plain[-1:])) and plain[:1] != "-":
+            return value
+        # Raised powers and fractions fold to plain digits too, but `10²` is not 102.
+        if any(not c.isdecimal() and c.isnumeric() for c in value):
+            return value
+        typed = self._number(plain)
+        if typed is None:
+            typed = self._date(plain)
+        return value if typed is None else typed
+
+    def _number(self, value: str) -> int | float | None:
+        if (self.options.decimal or ("comma" if self._marks == {"comma"} else "point")) == "comma":
+            value = value.translate(_SWAP)
+        if not _EXPONENT.fullmatch(value):
+            # Beside 007, 7 is a code too.
+            if not _POINT.fullmatch(value) or (self._codes and value.isdigit()):
+                return None
+            value = value.replace(",", "").replace(" ", "")
+            whole, _, fraction = value.partition(".")
+            if not fraction.strip("0"):
+                return int(whole) if abs(int(whole)) < 2**63 else None
+            # Beside 1.9, 1.10 is a version; beside 1.25, it is a price.
+            if len(value.lstrip("-0.")) > _DIGITS + 1 or (fraction[-1] == "0" and len(self._places) > 1):
+                return None
+        number = float(value)
+        return None if abs(number) > 1e308 else int(number) if number.is_integer() and abs(number) < 1e16 else number
+
+    def _date(self, value: str) -> datetime.date | None:
+        if found := _YEAR_FIRST.fullmatch(value):
+            year, month, day = found[1], found[2], found[3]
+        elif found := _YEAR_LAST.fullmatch(value):
+            order = self.options.date_order or ("dmy" if int(found[1]) > 12 else min(self._orders or {"dmy"}))
+            day, month = (found[1], found[2]) if order == "dmy" else (found[2], found[1])
+            year = found[3]
+        elif found := _DAY_MONTH.fullmatch(value):
+            day, month, year = found[1], _month(found[2]), found[3]
+        elif found := _MONTH_DAY.fullmatch(value):
+            day, month, year = found[2], _month(found[1]), found[3]
+        else:
+            return None
+        try:
+            date = datetime.date(int(year), int(month), int(day))
+            if not found[4]:
+                return date
+            clock = found[4] if found[4][2] == ":" else "0" + found[4]
+            moment = datetime.datetime.fromisoformat(f"{date}T{clock}{(found[5] or '').replace('UTC', 'Z')}")
+        except ValueError:
+            return None
+        return date if not moment.tzinfo and moment.time() == datetime.time() else moment
+
+
+def _month(name: str) -> str:
+    return next((str(at) for at, month in enumerate(_MONTHS, 1) if month.startswith(name.lower())), "0")

@@ -1,0 +1,15 @@
+"""The stated limits. docs/loading.md lists them for users."""
+
+# A Neo4j index key holds about 8 kB, and a character takes up to four bytes.
+ID_LENGTH = 2_000
+# Relation, attribute and type names become Neo4j tokens.
+TOKEN_LENGTH = 1_000
+# A store holds 65,536 relationship types, and never gives one back.
+RELATION_TYPES = 50_000
+ATTRIBUTE_NAMES = 50_000
+TYPE_NAMES = 100_000
+CELL_LENGTH = 10_000_000
+QUERY_LENGTH = 1_000
+RESULTS = 10_000
+# A live question reads at most this many neighbours of an entity through any one relation.
+HUB_DEGREE = 5_000

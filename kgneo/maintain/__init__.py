@@ -1,0 +1,1 @@
+"""Commands that fill, change and empty the graph."""

@@ -1,0 +1,34 @@
+"""`clean`: take what kgneo added out of the graph."""
+
+from kgneo.errors import ConfirmationError
+from kgneo.results import Report
+from kgneo.store.connection import Store
+from kgneo.store.queries import query
+from kgneo.store.writer import drop_schema, statement, writing
+
+DELETE_BATCH = 10_000
+
+
+def clean(store: Store, everything: bool, yes: bool) -> Report:
+    """Remove what `build` can make again; with `everything`, also kgneo's records, labels and indexes."""
+    ours = [name for name in store.value(query("graph/indexes")) if name.startswith("kg_unique_")]
+    if not store.refresh() and not ours:
+        return Report({"changes": 0}, notes=["kgneo has added nothing to this graph."])
+    if everything and not yes:
+        raise ConfirmationError(
+            "This removes all that kgneo added, including entities' ids, sources, documents and trained "
+            "models. Nodes and facts stay, as a plain graph."
+        )
+    steps = ["models", "relationships", "names", "scores"]
+    steps += ["records", "fact_properties", "entity_marks"] if everything else []
+    with writing(store) as writer:
+        for step in steps:
+            # One scan finds the work, so that the time does not grow with the square of the graph.
+            found = store.value(query(f"clean/find_{step}"))
+            for start in range(0, len(found), DELETE_BATCH):
+                writer.submit(statement(f"clean/{step}", ids=found[start : start + DELETE_BATCH]))
+            writer.wait()
+    if everything:
+        drop_schema(store)
+        return Report({}, notes=["Every trace of kgneo is removed."])
+    return Report({}, notes=["Scores and indexes are removed. Run `kgneo build` before the next search."])

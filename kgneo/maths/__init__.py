@@ -1,0 +1,1 @@
+"""Scoring as functions of arrays: no Neo4j, files or printing."""

@@ -1,0 +1,182 @@
+"""What commands return. `to_dict` gives the object that `--json` prints."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field, fields, is_dataclass
+from typing import Any, Generic, TypeVar
+
+
+def plain(value: Any) -> Any:
+    """A value as JSON can hold it. Dates become ISO text."""
+    if is_dataclass(value):
+        return {one.name: plain(getattr(value, one.name)) for one in fields(value)}
+    if isinstance(value, dict):
+        return {name: plain(one) for name, one in value.items()}
+    if type(value) in (list, tuple):
+        return [plain(one) for one in value]
+    if isinstance(value, float):
+        return float(value) if math.isfinite(value) else str(value)
+    if value is None or isinstance(value, str | int):
+        return value
+    return value.isoformat() if hasattr(value, "isoformat") else str(value)
+
+
+@dataclass
+class Data:
+    def to_dict(self) -> dict[str, Any]:
+        return dict(plain(self))
+
+
+@dataclass(frozen=True)
+class Named:
+    id: str
+    name: str
+
+
+@dataclass
+class Fact(Data):
+    """A fact in its stored direction: three ids, and the names to show for them."""
+
+    head: str
+    relation: str
+    tail: str
+    head_name: str
+    relation_name: str
+    tail_name: str
+    properties: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass
+class Reason(Data):
+    """One term of a score. The values of a result's reasons add up to its score."""
+
+    kind: str
+    text: str
+    value: float
+    facts: list[Fact] = field(default_factory=list)
+
+
+@dataclass
+class Result(Data):
+    id: str
+    name: str
+    score: float
+    reasons: list[Reason]
+
+
+R = TypeVar("R", bound=Result)
+
+
+@dataclass
+class Results(Data, Generic[R]):
+    """A list of results, best first, that can be indexed and looped over."""
+
+    results: list[R]
+    notes: list[str] = field(default_factory=list, kw_only=True)
+
+    def __iter__(self) -> Iterator[R]:
+        return iter(self.results)
+
+    def __len__(self) -> int:
+        return len(self.results)
+
+    def __getitem__(self, index: int) -> R:
+        return self.results[index]
+
+
+@dataclass
+class Link(Result):
+    """An entity, and the span `text[start:end]` that names it."""
+
+    mention: str
+    start: int
+    end: int
+    description: str = ""
+    runners_up: list["Link"] = field(default_factory=list)
+
+
+@dataclass
+class Answer(Data):
+    """`values` are entities, or the plain values of an attribute. `total` counts those not listed too."""
+
+    entity: str
+    relation: str
+    inverse: bool
+    values: list[Any]
+    total: int
+    confidence: float
+    entity_name: str
+    relation_name: str
+
+
+@dataclass
+class Search(Results[Result]):
+    links: list[Link]
+    answer: Answer | None
+    intent: str
+
+
+@dataclass
+class Card(Data):
+    """`fact_counts` gives, for each relation, how many facts there are; `^` marks those that point here."""
+
+    id: str
+    name: str
+    aliases: list[str]
+    description: str
+    types: list[str]
+    attributes: dict[str, Any]
+    facts: list[Fact]
+    fact_counts: dict[str, int]
+    scores: dict[str, float]
+    documents: list[str]
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass
+class TableReport(Data):
+    """How one input was read."""
+
+    input: str
+    kind: str
+    source: str
+    format: str
+    rows: int
+    columns: dict[str, str] = field(default_factory=dict)
+    sample: list[dict[str, Any]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Report(Data):
+    """What a command changed or measured, as named figures."""
+
+    counts: dict[str, Any]
+    notes: list[str] = field(default_factory=list, kw_only=True)
+
+
+@dataclass
+class Loaded(Report):
+    tables: list[TableReport]
+    dry_run: bool
+
+
+@dataclass
+class Adopted(Report):
+    """`labels` gives each label's number of nodes, and the properties that hold its id and names."""
+
+    labels: dict[str, dict[str, Any]]
+    left_out: list[str]
+    dry_run: bool
+
+
+@dataclass
+class Status(Report):
+    """`stale` tells whether `build` has work to do, and `stale_parts` which."""
+
+    stale: bool
+    stale_parts: list[str]
+    uri: str
+    format: int | None
+    sources: list[str]
+    models: list[str]

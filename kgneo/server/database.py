@@ -1,0 +1,80 @@
+"""Where a graph lives: a managed server, or the user's own."""
+
+import os
+from pathlib import Path
+
+from kgneo.errors import ConfirmationError, InputError
+from kgneo.server import backup
+from kgneo.server.managed import Credentials, ManagedServer
+
+
+class Database:
+    """The `db` commands. An explicit graph name wins over an address in the environment."""
+
+    def __init__(
+        self,
+        graph: str | None = None,
+        uri: str | None = None,
+        username: str | None = None,
+        password: str | None = None,
+        database: str | None = None,
+        home: str | Path | None = None,
+    ) -> None:
+        if graph is not None and uri:
+            raise InputError("Give either a managed graph's name or a server's address, not both.")
+        uri = uri or (None if graph is not None else os.environ.get("NEO4J_URI"))
+        self.home = home
+        self._target: Credentials | ManagedServer
+        if uri:
+            self._target = Credentials(
+                uri,
+                username or os.environ.get("NEO4J_USERNAME") or "neo4j",
+                password or os.environ.get("NEO4J_PASSWORD", ""),
+                database or os.environ.get("NEO4J_DATABASE") or None,
+            )
+        else:
+            self._target = ManagedServer("default" if graph is None else graph, home)
+
+    @property
+    def running(self) -> bool:
+        """Whether the managed server is running."""
+        return self._managed("check").process() is not None
+
+    def credentials(self) -> Credentials:
+        """The address and password. A managed server is started if need be."""
+        return self._target if isinstance(self._target, Credentials) else self._target.start()
+
+    def start(self) -> Credentials:
+        return self._managed("start").start()
+
+    def stop(self) -> bool:
+        """Stop the managed server, and tell whether it was running."""
+        return self._managed("stop").stop()
+
+    def browser(self) -> str:
+        """The address of Neo4j Browser, with the Bolt address filled in."""
+        return str(self._managed("open Browser for").start().browser)
+
+    def dump(self, path: str | Path, yes: bool = False) -> None:
+        """Write everything, models included, to one file. The server is down meanwhile."""
+        server, file = self._managed("dump"), Path(path).expanduser()
+        if not server.home.exists():
+            raise InputError(f"There is no graph {server.name!r} to dump. Check --graph.")
+        if file.exists() and not yes:
+            raise ConfirmationError(f"This overwrites {file}.")
+        backup.dump(server, file)
+
+    def restore(self, path: str | Path, yes: bool = False) -> None:
+        """Replace the graph with a dump."""
+        server = self._managed("restore")
+        if (server.home / "data").exists() and not yes:
+            raise ConfirmationError(f"This replaces everything in graph {server.name!r} with {path}.")
+        backup.restore(server, Path(path).expanduser())
+
+    def _managed(self, action: str) -> ManagedServer:
+        if isinstance(self._target, Credentials):
+            raise InputError(
+                f"kgneo can only {action} a server that it manages, and {self._target.uri} is your own. Use "
+                "that server's tools, or choose a managed graph with --graph NAME."
+            )
+        return self._target

@@ -1,0 +1,183 @@
+"""A connection to one Neo4j database, with errors that say what to do."""
+
+import json
+import re
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+import neo4j
+from neo4j import exceptions
+
+from kgneo.errors import InputError, ServerError
+from kgneo.server.managed import Credentials
+from kgneo.store.naming import Layout
+from kgneo.store.queries import query
+
+FORMAT = 1
+OLDEST_SERVER = (5, 26)
+T = TypeVar("T")
+
+
+@dataclass
+class Settings:
+    """The user's choices, stored in the graph."""
+
+    layouts: dict[str, Layout] = field(default_factory=dict)
+    left_out: list[str] = field(default_factory=list)
+    # Whether `build` takes in the nodes that others add.
+    whole: bool = False
+    isa: list[str] = field(default_factory=list)
+
+    def layout(self, adopted_label: str | None) -> Layout:
+        return self.layouts.get(adopted_label or "", _LOADED)
+
+    def with_isa(self, relations: Iterable[str]) -> "Settings":
+        return replace(self, isa=sorted({*self.isa, *relations}))
+
+    def to_json(self) -> str:
+        return json.dumps(self, default=vars, ensure_ascii=False, sort_keys=True)
+
+    @classmethod
+    def from_json(cls, text: str | None) -> "Settings":
+        stored = json.loads(text or "{}")
+        layouts = {label: Layout(**layout) for label, layout in stored.pop("layouts", {}).items()}
+        return cls(layouts=layouts, **stored)
+
+
+_LOADED = Layout()
+
+
+class Store:
+    """Runs queries, and remembers what stays true between them.
+
+    `cached` values last until kgneo next writes to the graph. `live` ones last until anyone does.
+    """
+
+    def __init__(self, credentials: Credentials) -> None:
+        self.credentials = credentials
+        self.settings = Settings()
+        self.live: dict[Hashable, Any] = {}
+        self._cached: dict[Hashable, Any] = {}
+        self._version: str | None = None
+        self._bookmark: frozenset[str] = frozenset()
+        self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
+        with self.explained():
+            self._driver = neo4j.GraphDatabase.driver(
+                credentials.uri,
+                auth=(credentials.username, credentials.password),
+                notifications_min_severity="OFF",
+                telemetry_disabled=True,
+                connection_timeout=10,
+                max_transaction_retry_time=10,
+            )
+            try:
+                check_server_version(self._driver.get_server_info().agent, credentials.uri)
+            except BaseException:
+                self.close()
+                raise
+
+    def close(self) -> None:
+        self._driver.close()
+
+    def session(self, access: str = neo4j.WRITE_ACCESS) -> neo4j.Session:
+        return self._driver.session(
+            database=self.credentials.database,
+            default_access_mode=access,
+            bookmark_manager=self._bookmarks,
+            fetch_size=-1,
+        )
+
+    def read(self, text: str, /, **parameters: Any) -> list[neo4j.Record]:
+        """Run a reading query. The first try is the quick, auto-commit kind; the driver manages any more."""
+        with self.explained(), self.session(neo4j.READ_ACCESS) as session:
+            try:
+                return list(session.run(text, parameters))
+            except (exceptions.DriverError, exceptions.Neo4jError) as error:
+                if not error.is_retryable():
+                    raise
+                return session.execute_read(lambda transaction: list(transaction.run(text, parameters)))
+
+    def value(self, text: str, /, **parameters: Any) -> Any:
+        """The one value that a query returns."""
+        return self.read(text, **parameters)[0][0]
+
+    def refresh(self) -> bool:
+        """Forget what may have changed, and tell whether the database holds a kgneo graph."""
+        found = self.read(query("graph/header"))
+        stored_format, version, settings = found[0] if found else (FORMAT, None, None)
+        if stored_format > FORMAT:
+            raise ServerError(
+                f"This graph is in format {stored_format}, and this kgneo reads up to {FORMAT}. Upgrade kgneo."
+            )
+        if version != self._version:
+            self._version, self._cached, self.settings = version, {}, Settings.from_json(settings)
+        bookmark = frozenset(self._bookmarks.get_bookmarks())
+        if bookmark != self._bookmark:
+            self._bookmark, self.live = bookmark, {}
+        return bool(found)
+
+    def require_graph(self) -> None:
+        if not self.refresh():
+            raise InputError(
+                "Nothing is loaded in this graph yet. Run `kgneo load` for files, `kgneo adopt` for a graph "
+                "that is already in Neo4j, or `kgneo demo`."
+            )
+
+    def cached(self, key: Hashable, make: Callable[[], T]) -> T:
+        cache = self._cached
+        if key not in cache:
+            cache[key] = make()
+        value: T = cache[key]
+        return value
+
+    def naming(self, language: str = "") -> dict[str, Any]:
+        """The parameter that `{{name n}}` reads."""
+        layouts = {"": _LOADED, **self.settings.layouts}
+        return {label: [f"{layout.name}@{language}", layout.name] for label, layout in layouts.items()}
+
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        """Turn the driver's errors into ours."""
+        try:
+            yield
+        except (exceptions.DriverError, exceptions.Neo4jError) as error:
+            raise ServerError(_explain(error, self.credentials)) from error
+
+
+def check_server_version(agent: str, uri: str) -> None:
+    """Refuse a server whose agent, such as `Neo4j/5.12.0`, is older than we support."""
+    version = re.search(r"(\d+)\.(\d+)", agent)
+    if version and (int(version[1]), int(version[2])) < OLDEST_SERVER:
+        raise ServerError(
+            f"The server at {uri} is too old: it is {agent}, and kgneo needs Neo4j 5.26 or later. Upgrade "
+            "it, or unset NEO4J_URI to use a managed server."
+        )
+
+
+def _explain(error: Exception, credentials: Credentials) -> str:
+    code = getattr(error, "code", None) or ""
+    detail = (getattr(error, "message", None) or str(error)).splitlines()[0]
+    where = f"Neo4j at {credentials.uri}"
+    if isinstance(error, exceptions.AuthError) or "AuthenticationRateLimit" in code:
+        return (
+            f"{where} refused the password of user {credentials.username!r}. Check NEO4J_USERNAME and "
+            "NEO4J_PASSWORD."
+        )
+    if "ReadOnly" in code or "Forbidden" in code:
+        return f"{where} is read-only for this user, and this command writes. Use a server and user that can."
+    if "DatabaseNotFound" in code:
+        return f"{where} has no database {credentials.database!r}. Check NEO4J_DATABASE."
+    if "Memory" in code:
+        return f"{where} ran out of memory, and the step was undone: {detail} Give the server a larger heap."
+    if isinstance(error, exceptions.UnsupportedServerProduct) or "Notification filtering" in detail:
+        return f"{where} is too old: kgneo needs Neo4j 5.26 or later. Upgrade it."
+    if isinstance(error, exceptions.ConfigurationError):
+        return f"NEO4J_URI {credentials.uri!r} cannot be used: {detail}. Write it as bolt://HOST:7687."
+    if isinstance(error, exceptions.ServiceUnavailable | exceptions.SessionExpired):
+        return (
+            f"{where} is unreachable ({detail.rstrip(':')}). Check that it is running, and run the command "
+            "again: one that was cut off finishes its work."
+        )
+    return f"{where} reported an error: {detail}"

@@ -1,0 +1,56 @@
+"""Entities as they are stored, read by id or page by page."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from kgneo.store import naming
+from kgneo.store.connection import Store
+from kgneo.store.naming import Layout
+from kgneo.store.queries import query
+
+PAGE = 10_000
+
+
+@dataclass
+class Entity:
+    id: str
+    labels: list[str]
+    properties: dict[str, Any]
+    layout: Layout
+
+    @cached_property
+    def types(self) -> list[str]:
+        return naming.types(self.labels)
+
+    @cached_property
+    def attributes(self) -> dict[str, Any]:
+        return self.layout.attributes(self.properties)
+
+    def texts(self, role: str, language: str = "") -> list[str]:
+        return self.layout.texts(self.properties, role, language)
+
+    def name(self, language: str = "") -> str:
+        return next(iter(self.texts("name", language)), self.id)
+
+    def description(self, language: str = "") -> str:
+        return next(iter(self.texts("description", language)), "")
+
+
+def from_node(store: Store, labels: list[str], properties: dict[str, Any]) -> Entity:
+    return Entity(properties["kg_id"], labels, properties, store.settings.layout(properties.get("kg_label")))
+
+
+def read(store: Store, ids: list[str]) -> dict[str, Entity]:
+    found = (from_node(store, *node) for node in store.value(query("load/entities"), ids=ids))
+    return {entity.id: entity for entity in found}
+
+
+def pages(store: Store) -> Iterator[list[Entity]]:
+    """All entities, in the order of their ids."""
+    after = ""
+    while nodes := store.value(query("build/entity_page"), after=after, limit=PAGE):
+        page = [from_node(store, *node) for node in nodes]
+        after = page[-1].id
+        yield page

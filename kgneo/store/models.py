@@ -1,0 +1,47 @@
+"""Fitted models, each one node: JSON beside plain arrays, never a pickle."""
+
+import hashlib
+import json
+import zlib
+from dataclasses import dataclass, field
+from typing import Any
+
+from numpy.typing import NDArray
+from safetensors import numpy as tensors
+
+from kgneo.store.connection import Store
+from kgneo.store.queries import query
+from kgneo.store.writer import Statement, statement
+
+
+@dataclass
+class Model:
+    data: dict[str, Any] = field(default_factory=dict)
+    arrays: dict[str, NDArray[Any]] = field(default_factory=dict)
+
+
+def save(name: str, model: Model | None = None, fingerprint: str | None = None) -> Statement:
+    """Switch a model in whole. One with a fingerprint of its inputs is derived: `build` can make it again."""
+    model = model or Model()
+    return statement(
+        "build/save_model",
+        name=name,
+        data=zlib.compress(json.dumps(model.data, sort_keys=True).encode()),
+        arrays=tensors.save({key: one.copy(order="C") for key, one in model.arrays.items()}),
+        fingerprint=fingerprint,
+    )
+
+
+def load(store: Store, name: str) -> Model | None:
+    for data, arrays in store.read(query("build/model"), name=name):
+        return Model(json.loads(zlib.decompress(data)), tensors.load(bytes(arrays)))
+    return None
+
+
+def fingerprints(store: Store) -> dict[str, str | None]:
+    """Every stored model, with the fingerprint of the inputs that it was built from."""
+    return {name: fingerprint for name, fingerprint in store.read(query("build/fingerprints"))}  # noqa: C416
+
+
+def digest(*inputs: str) -> str:
+    return hashlib.sha256("\0".join(inputs).encode()).hexdigest()[:32]

@@ -1,0 +1,90 @@
+"""Pull all facts as arrays, and write scores back."""
+
+import hashlib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kgneo.store import naming
+from kgneo.store.connection import Store
+from kgneo.store.queries import query
+from kgneo.store.writer import Statement
+
+PAGE_FACTS = 1_000_000
+PAGE_NODES = 100_000
+Ints = NDArray[np.int64]
+
+
+@dataclass
+class Projection:
+    """Entities are numbered in the order of their ids. `nodes` are Neo4j's own ids, which are never stored."""
+
+    ids: list[str]
+    nodes: Ints
+    relations: list[str]
+    heads: Ints
+    kinds: Ints
+    tails: Ints
+
+    @cached_property
+    def degrees(self) -> Ints:
+        return np.bincount(np.concatenate([self.heads, self.tails]), minlength=len(self.ids))
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """The same for the same entities and facts, in whatever order Neo4j returned them."""
+        mixed = np.zeros(len(self.heads), np.uint64)
+        for column in (self.heads, self.kinds, self.tails):
+            mixed = (mixed + column.astype(np.uint64) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
+            mixed ^= mixed >> np.uint64(31)
+        text = "\0".join([*self.ids, *self.relations, str(mixed.sum())])
+        return hashlib.sha256(text.encode()).hexdigest()
+
+
+def pull(store: Store) -> Projection:
+    """Every entity and fact, as a few long lists of integers."""
+    found = store.read(query("build/entity_ids"))[0]
+    order = sorted(range(len(found["ids"])), key=found["ids"].__getitem__)
+    nodes = np.array(found["nodes"], np.int64)[order]
+    by_type: dict[str, list[Ints]] = {}
+    pages = -(-found["relationships"] // PAGE_FACTS)
+    for page in np.array_split(np.sort(nodes), pages) if pages > 1 else [None]:
+        rows = (
+            store.read(query("build/all_edges"))
+            if page is None
+            else store.read(query("build/edges_from"), nodes=page.tolist())
+        )
+        for kind, packed in rows:
+            by_type.setdefault(naming.relation(kind), []).append(np.array(packed, np.int64))
+    relations = sorted(by_type)
+    parts = [part for relation in relations for part in by_type[relation]]
+    packed = np.concatenate([np.zeros(0, np.int64), *parts])
+    kinds = np.repeat(np.arange(len(relations)), [sum(map(len, by_type[one])) for one in relations])
+    # The last slot of the table answers for every node above the entities' range.
+    rows_of = np.full(nodes.max(initial=0) + 2, -1)
+    rows_of[nodes] = np.arange(len(nodes))
+    heads, tails = rows_of.take(packed >> 32, mode="clip"), rows_of.take(packed & 0xFFFFFFFF, mode="clip")
+    facts = (heads >= 0) & (tails >= 0)
+    used = np.bincount(kinds[facts], minlength=len(relations)) > 0
+    return Projection(
+        ids=[found["ids"][at] for at in order],
+        nodes=nodes,
+        relations=[relation for relation, kept in zip(relations, used, strict=True) if kept],
+        heads=heads[facts],
+        kinds=(np.cumsum(used) - 1)[kinds[facts]],
+        tails=tails[facts],
+    )
+
+
+def score_statements(graph: Projection, scores: Mapping[str, NDArray[Any] | None]) -> Iterator[Statement]:
+    """Set a property of ours on every entity; None removes it. Run them in one transaction."""
+    for start in range(0, len(graph.ids), PAGE_NODES):
+        page = slice(start, start + PAGE_NODES)
+        columns = {name: None if one is None else one[page].tolist() for name, one in scores.items()}
+        assignments = ", ".join(query("parts/set_score", name=name) for name in scores)
+        parameters = {"nodes": graph.nodes[page].tolist(), "ids": graph.ids[page], **columns}
+        yield query("build/write_scores", assignments=assignments), parameters

@@ -1,0 +1,63 @@
+"""The names of relations and attributes, and which relations mean isA."""
+
+from typing import Any
+
+from kgneo.store import naming
+from kgneo.store.connection import Store
+from kgneo.store.naming import Layout
+from kgneo.store.queries import query
+from kgneo.text.fold import has_han, key
+from kgneo.text.words import local_name, spell_out
+
+_ISA = "isa isan instanceof subclassof subtypeof kindof typeof hypernym broader p31 p279 是一种 上位词 上位概念 父类"
+ISA_KEYS = frozenset(_ISA.split())
+_LAYOUT = Layout("kg_name", "kg_aliases")
+
+
+class Relations:
+    def __init__(self, store: Store) -> None:
+        self._named: dict[str, dict[str, Any]] = {
+            one["kg_id"]: one for one in store.value(query("search/relations"))
+        }
+        self._isa = ISA_KEYS | {key(one) for one in store.settings.isa}
+
+    def name(self, relation: str, language: str = "") -> str:
+        """The name to show. An alias stands in where only that is in the asked language."""
+        wordings = self.wordings(relation, language)
+        return next((one for one in wordings if language and has_han(one) == (language == "zh")), wordings[0])
+
+    def wordings(self, relation: str, language: str = "") -> list[str]:
+        """All names and aliases; for a relation with no name, its id spelled out."""
+        named = self._named.get(relation, {})
+        names = _LAYOUT.texts(named, "name", language) or [spell_out(relation)]
+        return list(dict.fromkeys(names + _LAYOUT.texts(named, "aliases", language)))
+
+    def keys(self, relation: str) -> set[str]:
+        """The folded spellings by which a user may mean the relation."""
+        return {key(one) for one in (relation, local_name(relation), *self.wordings(relation))}
+
+    def is_isa(self, relation: str) -> bool:
+        return not self._isa.isdisjoint(self.keys(relation))
+
+
+def relations(store: Store) -> Relations:
+    return store.cached("relations", lambda: Relations(store))
+
+
+def tokens(store: Store) -> dict[str, list[str]]:
+    """The types, relations and property names that the database has now."""
+    if "tokens" not in store.live:
+        found = store.read(query("graph/tokens"))[0]
+        store.live["tokens"] = {
+            "types": naming.types(found["labels"]),
+            "relations": sorted(naming.relation(one) for one in found["types"] if not one.startswith("KG_")),
+            "keys": sorted(one for one in found["keys"] if not one.startswith("kg_")),
+        }
+    known: dict[str, list[str]] = store.live["tokens"]
+    return known
+
+
+def isa_relations(store: Store) -> list[str]:
+    if "isa" not in store.live:
+        store.live["isa"] = [one for one in tokens(store)["relations"] if relations(store).is_isa(one)]
+    return list(store.live["isa"])

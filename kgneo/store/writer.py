@@ -1,0 +1,154 @@
+"""Write to the graph: one writer at a time, and each transaction exactly once.
+
+A writer holds a lock on a node in a transaction that it never commits, so the server frees the lock when the
+writer dies. Each of its real transactions first passes a fence, a node with the writer's token and its last
+step. That stops a writer that lost its lock, and a retry of a step that did commit.
+"""
+
+import threading
+import uuid
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import neo4j
+from neo4j import exceptions
+
+from kgneo.errors import ServerError
+from kgneo.progress import log
+from kgneo.store.connection import FORMAT, Settings, Store
+from kgneo.store.queries import query, quote
+
+Statement = tuple[str, dict[str, Any]]
+UNIQUE = {
+    "KgEntity": "kg_id",
+    "KgName": "kg_key",
+    "KgRelation": "kg_id",
+    "KgDocument": "kg_key",
+    "KgModel": "kg_name",
+    "KgLock": "kg_key",
+}
+INDEXES = ("kg_text", "kg_document_entity")
+
+
+def statement(name: str, /, **parameters: Any) -> Statement:
+    return query(name), parameters
+
+
+def constraint_name(label: str) -> str:
+    return f"kg_unique_{label.removeprefix('Kg').lower()}"
+
+
+class Writer:
+    """Made by `writing`. Transactions run in order on one thread, while the caller prepares the next."""
+
+    def __init__(self, store: Store, pool: ThreadPoolExecutor) -> None:
+        self.store = store
+        self.token = uuid.uuid4().hex
+        self.steps = 0
+        self._pool = pool
+        self._pending: Future[None] | None = None
+
+    def submit(self, *statements: Statement) -> None:
+        """Start a transaction once the one before it has committed."""
+        self.wait()
+        if statements:
+            self.steps += 1
+            self._pending = self._pool.submit(self._commit, self.steps, statements)
+
+    def wait(self) -> None:
+        pending, self._pending = self._pending, None
+        if pending:
+            pending.result()
+
+    def write(self, *statements: Statement) -> None:
+        """Run statements as one transaction, and wait for it."""
+        self.submit(*statements)
+        self.wait()
+
+    def drain(self, work: Statement, remaining: Statement) -> None:
+        """Repeat a statement that does one batch of work until none remains."""
+        self.wait()
+        while self.store.read(remaining[0], **remaining[1]):
+            self.write(work)
+
+    def save(self, settings: Settings) -> None:
+        if settings != self.store.settings:
+            self.write(statement("graph/save_settings", settings=settings.to_json()))
+            self.store.refresh()
+
+    def _commit(self, step: int, statements: Iterable[Statement]) -> None:
+        def work(transaction: neo4j.ManagedTransaction) -> None:
+            fence = transaction.run(query("graph/pass_fence"), token=self.token, step=step).single()
+            if fence is None:
+                raise ServerError("Another writer took this graph over. Run the command again to finish it.")
+            if fence["fresh"]:
+                for text, parameters in statements:
+                    if any(row.get("missed") for row in transaction.run(text, parameters)):
+                        raise ServerError("Entities were deleted during this command. Run it again.")
+
+        with self.store.explained(), self.store.session() as session:
+            session.execute_write(work)
+
+
+@contextmanager
+def writing(store: Store) -> Iterator[Writer]:
+    """Wait for any other writer, and prepare the database on first use."""
+    store.refresh()
+    with store.explained(), store.session() as session, ThreadPoolExecutor(1) as pool:
+        _prepare(store, session)
+        lock = session.begin_transaction(timeout=0)
+        try:
+            notice = threading.Timer(2, log.info, ["Waiting for another kgneo command to finish writing"])
+            notice.start()
+            try:
+                lock.run(query("graph/lock")).consume()
+            finally:
+                notice.cancel()
+            writer = Writer(store, pool)
+            with store.session() as other:
+                other.execute_write(_run, [statement("graph/take_fence", token=writer.token, format=FORMAT)])
+            store.refresh()
+            yield writer
+            writer.wait()
+        finally:
+            pool.shutdown()
+            with suppress(exceptions.DriverError, exceptions.Neo4jError):
+                lock.close()
+
+
+def _run(transaction: neo4j.ManagedTransaction, statements: Iterable[Statement]) -> None:
+    for text, parameters in statements:
+        transaction.run(text, parameters).consume()
+
+
+def _prepare(store: Store, session: neo4j.Session) -> None:
+    for last_try in (False, False, True):
+        present = set(store.value(query("graph/indexes")))
+        schema = {name: query(f"schema/{name}") for name in INDEXES} | {
+            constraint_name(label): query("schema/unique", name=constraint_name(label), label=label, key=key)
+            for label, key in UNIQUE.items()
+        }
+        missing: list[Statement] = [(text, {}) for name, text in schema.items() if name not in present]
+        try:
+            if missing:
+                session.execute_write(_run, missing)
+                session.run(query("graph/await_indexes")).consume()
+            break
+        except (exceptions.ClientError, exceptions.DatabaseError) as error:
+            # Two first commands at once may race to create the same index.
+            if last_try or ".Schema." not in (error.code or ""):
+                raise
+    if not store.read(query("graph/has_lock")):
+        session.execute_write(_run, [statement("graph/create_locks")])
+
+
+def drop_schema(store: Store) -> None:
+    """Remove the graph's header, the locks and the indexes: the last traces of kgneo."""
+    drops = [query("schema/drop", kind="CONSTRAINT", name=quote(constraint_name(one))) for one in UNIQUE]
+    drops += [query("schema/drop", kind="INDEX", name=quote(name)) for name in INDEXES]
+    with store.explained(), store.session() as session:
+        session.execute_write(_run, [statement("graph/delete_header")])
+        session.execute_write(_run, [(text, {}) for text in drops])
+    store.refresh()

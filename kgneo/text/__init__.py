@@ -1,0 +1,1 @@
+"""Folding, segmentation, name matching and word vectors, for Chinese and English."""
