@@ -16,6 +16,8 @@ GRAPHS = {
     "ccks2019-ckbqa": ["triples.tsv.gz"],
     "nlpcc2016-kbqa": ["triples.tsv.gz"],
     "cndbpedia-short-text-el": [],
+    "codex-s": ["train.tsv.gz", "valid.tsv", "test.tsv"],
+    "wikispeedia": ["triples.tsv.gz"],
     "medical-kg-zh": ["triples.tsv.gz"],
 }
 
@@ -99,3 +101,40 @@ def names(data, odd, count, typos):
         {"text": with_typo(name, rng) if typos else name, "entity": "|".join(bearers[name.lower()])}
         for name in rng.sample(usable, count)
     ]
+
+
+TEMPLATES = {
+    "codex-s": (
+        ["{h} {r}", "what is the {r} of {h}", "{h}'s {r}", "{r} of {h}", "what is {h}'s {r}?"],
+        ["whose {r} is {t}", "{k} whose {r} is {t}", "{k} with {r} {t}", "which {k} has the {r} {t}"],
+    ),
+    "medical-kg-zh": (
+        ["{h}的{r}", "{h}{r}", "{h} {r}", "{h}有哪些{r}", "{h}的{r}是什么"],
+        ["{r}是{t}的{k}", "哪些{k}的{r}是{t}", "什么{k}的{r}有{t}", "{t}是什么{k}的{r}"],
+    ),
+}
+
+
+def templated(data, name, count):
+    """Generated questions about random facts: two that ask for the tail to each that asks for the head.
+
+    One English name in five is cut to a surname, or has a typo.
+    """
+    folder, rng = data / name, random.Random(0)
+    entities = {row["id"]: row for row in rows(next(folder.glob("entities.tsv*")))}
+    relations = {row["id"]: row["name"] for row in rows(folder / "relations.tsv")}
+    by_relation = {}
+    for fact in rows(folder / GRAPHS[name][0]):
+        by_relation.setdefault(fact["relation"], []).append(fact)
+    found = []
+    for at in range(count):
+        fact = rng.choice(by_relation[rng.choice(sorted(by_relation))])
+        head, tail, inverse = entities[fact["head"]], entities[fact["tail"]], at % 3 == 0
+        words = {"h": head["name"], "t": tail["name"], "r": relations[fact["relation"]], "k": head["types"].split("|")[0]}
+        subject = "t" if inverse else "h"
+        if words[subject].isascii() and at % 5 == 0:
+            surname = (tail if inverse else head)["types"] == "human" and len(words[subject].split()[-1]) > 3
+            words[subject] = words[subject].split()[-1] if surname else with_typo(words[subject], rng)
+        text = rng.choice(TEMPLATES[name][inverse]).format(**words)
+        found.append({"text": text, "entity": (tail if inverse else head)["id"], "relation": "^" * inverse + fact["relation"]})
+    return found

@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any
 from kgneo import limits
 from kgneo.errors import InputError
 from kgneo.ingest.options import many, pairs, read_options
-from kgneo.results import Adopted, Card, Link, Loaded, Report, Results, Search, Status
+from kgneo.results import Adopted, Card, Link, Loaded, Paths, RelationGraph, Report, Result, Results, Search, Similarity, Status, Suggestions
 from kgneo.server.database import Database
 
 if TYPE_CHECKING:
-    from kgneo.search.selection import Selection
+    from kgneo.link.selection import Selection
     from kgneo.store.connection import Store
 
 # One text or several.
@@ -76,7 +76,7 @@ class Graph:
         return self.store
 
     def _selection(self, type: Texts, where: Texts) -> Selection:
-        from kgneo.search.selection import select
+        from kgneo.link.selection import select
 
         return select(self.store, many(type), many(where))
 
@@ -182,21 +182,79 @@ class Graph:
         self, text: str, mention: str | None = None, *, k: int = 10, type: Texts = (), where: Texts = ()
     ) -> Results[Link]:
         """The entities that a short text names, the main one first."""
-        from kgneo.search.links import link
+        from kgneo.link.links import link
 
         return link(self._loaded(k), text, mention, k, self._selection(type, where))
 
-    def search(self, text: str, *, k: int = 10, type: Texts = (), where: Texts = ()) -> Search:
-        """Answer a question if the graph surely can, and rank entities."""
+    def search(self, text: str, *, with_: Texts = (), k: int = 10, type: Texts = (), where: Texts = ()) -> Search:
+        """Answer a question if the graph surely can, and rank entities. `with_="related"` adds related ones."""
         from kgneo.search.search import search
 
-        return search(self._loaded(k), text, k, self._selection(type, where))
+        return search(self._loaded(k), text, k, self._selection(type, where), many(with_))
 
     def show(self, entity: str, *, k: int = 10, type: Texts = (), where: Texts = ()) -> Card:
         """An entity's card, with up to `k` facts for each relation."""
         from kgneo.search.card import card
 
         return card(self._loaded(k), entity, k, self._selection(type, where))
+
+    def similar(
+        self, entity: str, other: str | None = None, *, method: str = "default", k: int = 10, type: Texts = (), where: Texts = ()
+    ) -> Similarity:
+        """How alike two entities are, or the entities most like one."""
+        from kgneo.explore.similar import similar
+
+        return similar(self._loaded(k), entity, other, method, k, self._selection(type, where))
+
+    def related(
+        self, entity: str, *, about: str | None = None, method: str = "default", k: int = 10, type: Texts = (), where: Texts = ()
+    ) -> Results[Result]:
+        """Entities of some type that go with this one, in the way that `about` describes."""
+        from kgneo.explore.related import related
+
+        return related(self._loaded(k), entity, about, method, k, self._selection(type, where))
+
+    def suggest(
+        self,
+        entities: Texts,
+        *,
+        method: str = "default",
+        posterior: str | None = None,
+        granularity: str | None = None,
+        k: int = 10,
+        type: Texts = (),
+        where: Texts = (),
+    ) -> Suggestions:
+        """More entities like the examples, and the concepts that explain them."""
+        from kgneo.explore.suggest import Method, suggest
+
+        chosen = Method.named(method, posterior, granularity)
+        return suggest(self._loaded(k), many(entities), chosen, k, self._selection(type, where))
+
+    def paths(
+        self,
+        entity: str,
+        other: str,
+        *,
+        hops: int = 3,
+        method: str = "default",
+        write: bool = False,
+        k: int = 10,
+        type: Texts = (),
+        where: Texts = (),
+    ) -> Paths:
+        """How two entities connect. The filter applies to the entities between them."""
+        from kgneo.explore.paths import paths
+
+        return paths(self._loaded(k), entity, other, hops, method, write, k, self._selection(type, where))
+
+    def draw(
+        self, text: str, *, output: str | Path | None = None, k: int = 10, type: Texts = (), where: Texts = ()
+    ) -> RelationGraph:
+        """The relation graph of an entity or a search. `output` is an SVG file to draw it in."""
+        from kgneo.search.relation_graph import draw
+
+        return draw(self._loaded(k), text, output, k, self._selection(type, where))
 
     def train(self, task: str, *, labels: Any, **reading: Any) -> Report:
         """Learn from labelled rows, and store the model in the graph."""

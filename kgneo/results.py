@@ -107,13 +107,81 @@ class Answer(Data):
     confidence: float
     entity_name: str
     relation_name: str
+    # In a list question, the further entities that every value is joined to.
+    conditions: list["Condition"] = field(default_factory=list)
+
+
+@dataclass
+class Condition(Data):
+    entity: str
+    relation: str
+    inverse: bool
+    entity_name: str
+    relation_name: str
+
+
+@dataclass
+class Similar(Result):
+    """`shared` are the rarest of the `shared_count` common neighbours; `degrees` count each side's neighbours."""
+
+    shared: list[Named]
+    shared_count: int
+    degrees: list[int]
+
+
+@dataclass
+class Similarity(Results[Similar]):
+    """For a pair, `score` is that of `method`, and `measures` has every method's."""
+
+    method: str
+    score: float | None
+    measures: dict[str, float]
+
+
+@dataclass
+class Suggestion(Result):
+    concept: str
+
+
+@dataclass
+class Suggestions(Results[Suggestion]):
+    concepts: list[Result]
+
+
+@dataclass
+class Path(Result):
+    """Its `name` is the path as a sentence, and its score the product of its `factors`."""
+
+    entities: list[Named]
+    facts: list[Fact]
+    factors: dict[str, float]
+
+
+@dataclass
+class Paths(Results[Path]):
+    """`complete` is false if the search was cut short."""
+
+    complete: bool
+
+
+@dataclass
+class RelationGraph(Results[Result]):
+    """`results` are the entities related to the `centres`; `cypher` shows the same nodes in Neo4j Browser."""
+
+    centres: list[str]
+    nodes: list[Named]
+    edges: list[Fact]
+    cypher: str
 
 
 @dataclass
 class Search(Results[Result]):
+    """`intent` is `attribute`, `list`, `connection`, `entity` or `text`. For a connection, results are paths."""
+
     links: list[Link]
     answer: Answer | None
     intent: str
+    related: list[Suggestion] = field(default_factory=list)
 
 
 @dataclass

@@ -3,4 +3,4 @@ UNWIND $rows AS row
 MATCH (document:KgDocument {kg_key: row[0]})
 SET document.kg_sources = row[1]
 WITH document, row WHERE size(row[1]) = 0
-DELETE document
+DETACH DELETE document

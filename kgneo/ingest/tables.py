@@ -40,7 +40,7 @@ class Table:
     form: str
     header: Header
     options: ReadOptions
-    _rows: Iterator[Row]
+    rows: Iterator[Row]
     notes: list[str] = field(default_factory=list)
     count: int = 0
     line: int = 0
@@ -54,10 +54,10 @@ class Table:
         names, width = self.header.names, len(self.header.names)
         faults: list[str] = []
         bad = repeats = 0
-        for self.line, cells in self._rows:
+        for self.line, cells in self.rows:
             try:
                 if len(cells) != width:
-                    cells = _fit(cells, width)
+                    cells = fit(cells, width)
                 if cells[0] == names[0] and cells == names and width > 1:
                     repeats += 1
                 else:
@@ -202,7 +202,7 @@ def text(value: Any) -> str:
     return str(value)
 
 
-def _fit(cells: list[Any], width: int) -> list[Any]:
+def fit(cells: list[Any], width: int) -> list[Any]:
     if filled(cells[width:]):
         raise BadRowError(
             f"has {len(cells)} cells, and the table has {width} columns. Quote a cell that holds the separator."

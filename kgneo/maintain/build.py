@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from kgneo.explore.concepts import measure_totals
+from kgneo.explore.documents import mention_statements
 from kgneo.maintain import adopt
 from kgneo.maintain.reindex import reindex
 from kgneo.progress import log
 from kgneo.results import Report, Status
-from kgneo.search import lexicon
+from kgneo.link import lexicon
 from kgneo.store import models, projection
 from kgneo.store.connection import FORMAT, Store
 from kgneo.store.projection import Projection
@@ -44,10 +46,32 @@ def write_lexicon(job: Job) -> None:
     job.writer.write(models.save("lexicon", lexicon.fit(job.store, job.graph), job.fingerprint))
 
 
+def write_similar(job: Job) -> None:
+    from kgneo.explore.write_similar import similar_statements
+
+    for statements in similar_statements(job.store, job.graph):
+        job.writer.submit(*statements)
+    job.writer.write(models.save("similar", fingerprint=job.fingerprint))
+
+
+def write_totals(job: Job) -> None:
+    job.writer.write(models.save("totals", models.Model(measure_totals(job.store)), job.fingerprint))
+
+
+def write_mentions(job: Job) -> None:
+    corpus = models.Model()
+    for statements in mention_statements(job.store, job.graph, corpus):
+        job.writer.submit(*statements)
+    job.writer.write(models.save("documents", corpus, job.fingerprint))
+
+
 # Each part: how it is built, and whether it reads the entities' text as well as the facts.
 PARTS: dict[str, tuple[Callable[[Job], None], bool]] = {
     "scores": (write_scores, False),
     "lexicon": (write_lexicon, True),
+    "totals": (write_totals, True),
+    "documents": (write_mentions, True),
+    "similar": (write_similar, False),
 }
 
 

@@ -23,7 +23,7 @@ LABELS = ""
 
 def spelled(value: Any) -> str:
     """Values with one spelling are one value."""
-    return value if isinstance(value, str) else text(getattr(value, "to_native", lambda: value)())
+    return value if isinstance(value, str) else text(naming.native(value))
 
 
 def stored(values: list[Any]) -> Any:
@@ -36,7 +36,7 @@ def stored(values: list[Any]) -> Any:
 
 
 def _kind(value: Any) -> object:
-    native = getattr(value, "to_native", lambda: value)()
+    native = naming.native(value)
     return "zoned" if getattr(native, "tzinfo", None) else type(native)
 
 

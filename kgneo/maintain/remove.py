@@ -12,7 +12,7 @@ from kgneo.maintain.changes import Changes
 from kgneo.maintain.facts import BATCH, head_batches
 from kgneo.maintain.record import Record, spelled
 from kgneo.results import Report
-from kgneo.search.resolve import exactly
+from kgneo.link.resolve import exactly
 from kgneo.store import entities, naming
 from kgneo.store.connection import Store
 from kgneo.store.queries import query

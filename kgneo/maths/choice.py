@@ -14,11 +14,13 @@ def fit_choice(
     importance: Floats,
     prior: Floats,
     stiffness: Floats,
+    signs: Floats,
 ) -> Floats:
     """The weights that make the right options likeliest, each pulled towards its prior by its stiffness.
 
     The rows of `features` are the options of all examples, `sizes` to each. Every example has one more
-    option, "none of these", with a score of 0; it is the right one where no row is.
+    option, "none of these", with a score of 0; it is the right one where no row is. A weight keeps to
+    its sign where that is not 0.
     """
     example = np.repeat(np.arange(len(sizes)), sizes)
     none_right = np.bincount(example, right, len(sizes)) == 0
@@ -34,5 +36,7 @@ def fit_choice(
         value = importance @ np.log(everything / wanted) + stiffness @ moved**2 / 2
         return value, (features.T @ error + stiffness * moved) * scale
 
-    found = optimize.minimize(loss, np.zeros(len(prior)), jac=True, method="L-BFGS-B", options={"maxiter": 400})
+    zero = -prior / scale
+    bounds = optimize.Bounds(np.where(signs > 0, zero, -np.inf), np.where(signs < 0, zero, np.inf))
+    found = optimize.minimize(loss, np.zeros(len(prior)), jac=True, bounds=bounds, method="L-BFGS-B", options={"maxiter": 400})
     return np.asarray(prior + found.x * scale)

@@ -13,6 +13,13 @@ Floats = NDArray[np.float64]
 GAMMA = 0.5
 
 
+def intersection(first: NDArray[np.int64], second: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Of two sorted sets, in time that follows the smaller."""
+    if len(first) > len(second):
+        first, second = second, first
+    return first[second.take(second.searchsorted(first), mode="clip") == first] if len(first) else first
+
+
 def jaccard(shared: ArrayLike, first: ArrayLike, second: ArrayLike) -> Floats:
     return np.asarray(shared / np.maximum(np.add(first, second) - shared, 1))
 
@@ -28,6 +35,11 @@ def ngd(shared: ArrayLike, first: ArrayLike, second: ArrayLike, total: int) -> F
     below = np.log(total / np.maximum(np.minimum(first, second), 1))
     distance = np.where(below > 0, above / np.maximum(below, 1e-12), 0)
     return np.where(np.greater(shared, 0), np.clip(1 - distance, 0, 1), 0)
+
+
+def neighbourhood_cosine(shared: ArrayLike, first: ArrayLike, second: ArrayLike, adjacent: ArrayLike) -> Floats:
+    """The cosine of distributional vectors where each neighbourhood, its centre included, is a document."""
+    return np.asarray(np.add(shared, np.multiply(adjacent, 2)) / np.sqrt(np.add(first, 1.0) * np.add(second, 1)))
 
 
 def adamic_adar(degrees: ArrayLike) -> Floats:

@@ -1,1 +1,1 @@
-"""Entity linking and search."""
+"""Search: direct answers, ranked entities and the entity card."""

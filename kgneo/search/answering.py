@@ -1,19 +1,19 @@
 """Choose the entity and the slot that a question asks about."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from kgneo.search.candidates import Candidate
-from kgneo.search.knowledge import Knowledge, slot_key
-from kgneo.search.linking import Reading
-from kgneo.search.question import Question, Span
-from kgneo.search.slot_features import COLUMNS, Matrix, profile
+from kgneo.link.candidates import Candidate
+from kgneo.link.knowledge import Knowledge, slot_key
+from kgneo.link.linking import Reading
+from kgneo.link.question import Question, Span
+from kgneo.link.slot_features import COLUMNS, Matrix, SlotScorer, own_nearness, profile
 from kgneo.store.neighbourhood import Slot
 from kgneo.text.fold import has_han
 from kgneo.text.words import stem
 
-SUBJECT = ("bias", "link", "weak_link", "behind", "no_question", "han", "stranger_beside", "name_beside", "inexact")
+SUBJECT = ("bias", "link", "weak_link", "behind", "no_question", "stranger_beside", "name_beside", "inexact", "inexact_beside", "ordinary", "other_links")
 FEATURES = COLUMNS + SUBJECT
 # A candidate this far short of a link is not asked for an answer.
 WEAKEST = -4.0
@@ -45,23 +45,26 @@ def cues(question: Question, span: Span) -> list[str]:
     return list(dict.fromkeys([*line, *pairs]))
 
 
-def options(reading: Reading, known: Knowledge) -> list[Options]:
+def options(reading: Reading, known: Knowledge, subjects: list[Candidate] | None = None) -> list[Options]:
     question = reading.question
     best = max((one.score for one in reading.candidates), default=0)
     found = []
-    for one in reading.candidates:
+    for one in reading.candidates if subjects is None else subjects:
         rows = reading.slots[one.id, one.span]
         if len(rows) and one.score > WEAKEST:
+            context = question.context(one.span)
             subject = (
                 1,
                 min(one.score, 12),
                 min(one.score, 0),
                 best - one.score,
-                not question.context(one.span).words and not question.asks,
-                question.language == "zh",
+                not (context.words or context.kind or set(question.asks) - {"person"}),
                 one.features["stranger_beside"],
                 one.features["name_beside"],
                 "exact" not in one.features,
+                one.features["inexact_beside"],
+                not one.features["name_like"] and not context.kind,
+                min(sum(not other.span.overlaps(one.span) for other in reading.chosen), 2),
             )
             features = np.hstack([rows, np.tile(np.array(subject, np.float32), (len(rows), 1))])
             slots = profile(reading.entities[one.id], known).slots
@@ -69,13 +72,12 @@ def options(reading: Reading, known: Knowledge) -> list[Options]:
     return found
 
 
-def scores(found: Options, known: Knowledge) -> Matrix:
-    total = found.features @ np.array([known.answer_weights.get(name, 0) for name in FEATURES], np.float32)
+def scores(found: Options, known: Knowledge, language: str) -> Matrix:
+    total = found.features @ np.array([known.answer_weights[language].get(name, 0) for name in FEATURES], np.float32)
     if known.learnt:
-        for at, key in enumerate([*map(slot_key, found.slots), ""]):
-            # The weights under the empty key count for every slot.
-            if learnt := known.learnt.get(key):
-                total[at if key else slice(None)] += sum(learnt.get(cue, 0) for cue in found.cues)
+        for at, slot in enumerate(found.slots):
+            if learnt := known.learnt.get(slot_key(slot)):
+                total[at] += sum(learnt.get(cue, 0) for cue in found.cues)
     return total
 
 
@@ -83,6 +85,21 @@ def choose(reading: Reading, known: Knowledge) -> Choice | None:
     """The likeliest reading, however unlikely."""
     choices = []
     for found in options(reading, known):
-        total = scores(found, known)
+        total = scores(found, known, reading.question.language)
         choices.append(Choice(found.subject, found.slots[int(total.argmax())], float(total.max())))
     return min(choices, key=lambda one: (-one.score, one.subject.id), default=None)
+
+
+def among_others(reading: Reading, subject: Candidate, mentions: list[Candidate], known: Knowledge) -> list[Choice]:
+    """One mention's relations, likeliest first, when the other mentions are further conditions and not context."""
+    question, own = reading.question, profile(reading.entities[subject.id], known)
+    context = question.context(subject.span, *(one.span for one in mentions if one is not subject))
+    rows = SlotScorer(question, context, own.slots, known).of(own, own_nearness(context, own))
+    alone = replace(reading, candidates=[subject], slots={(subject.id, subject.span): rows}, chosen=[])
+    choices = [
+        Choice(subject, slot, score)
+        for found in options(alone, known)
+        for slot, score in zip(found.slots, scores(found, known, question.language).tolist(), strict=True)
+        if not slot.attribute
+    ]
+    return sorted(choices, key=lambda one: -one.score)

@@ -17,6 +17,8 @@ from kgneo.store.queries import query
 
 FORMAT = 1
 OLDEST_SERVER = (5, 26)
+# A unit is about what one neighbour takes in a Python list and set: 100 bytes.
+CACHE_UNITS = 2_000_000
 T = TypeVar("T")
 
 
@@ -131,6 +133,16 @@ class Store:
             cache[key] = make()
         value: T = cache[key]
         return value
+
+    def remembered(self, name: str) -> dict[Any, Any]:
+        """One of the `live` caches. All are emptied once what was `spend` on them passes a limit."""
+        if self.live.get("spent", 0) > CACHE_UNITS:
+            self.live = {}
+        cache: dict[Any, Any] = self.live.setdefault(name, {})
+        return cache
+
+    def spend(self, units: int) -> None:
+        self.live["spent"] = self.live.get("spent", 0) + units
 
     def naming(self, language: str = "") -> dict[str, Any]:
         """The parameter that `{{name n}}` reads."""

@@ -36,6 +36,18 @@ def as_list(value: Any) -> list[Any]:
     return [] if value is None else value if isinstance(value, list) else [value]
 
 
+def native(value: Any) -> Any:
+    """A stored value with Python's own date types."""
+    if type(value) is list:
+        return [native(one) for one in value]
+    return value.to_native() if hasattr(value, "to_native") else value
+
+
+def display(name: Any) -> str:
+    """A name as `{{name n}}` returns it: on an adopted node it may be a number or a list."""
+    return str(next(iter(as_list(name)), ""))
+
+
 def default_name(entity_id: str) -> str:
     """The name of an entity that was given none: its id, or the end of an IRI."""
     if "://" not in entity_id:

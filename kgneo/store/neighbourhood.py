@@ -11,8 +11,6 @@ from kgneo.store.connection import Store
 from kgneo.store.entities import Entity, from_node
 from kgneo.store.queries import query
 
-# How much the cache may hold, counted in neighbours; an entity's own text counts as a hundred.
-CACHED_NEIGHBOURS = 1_000_000
 DOCUMENT_CHARACTERS = 1_000
 
 
@@ -47,6 +45,10 @@ class Neighbourhood:
         return frozenset(node for ends in self.ends.values() for node in ends) - {self.node}
 
     @cached_property
+    def end_sets(self) -> dict[Slot, frozenset[int]]:
+        return {slot: frozenset(ends) for slot, ends in self.ends.items()}
+
+    @cached_property
     def degree(self) -> int:
         return sum(self.counts.values())
 
@@ -65,10 +67,7 @@ class Neighbourhood:
 
 def neighbourhoods(store: Store, ids: Iterable[str]) -> dict[str, Neighbourhood]:
     """Those of the ids that exist. They are remembered until anyone writes to the database."""
-    if store.live.get("cached neighbours", 0) > CACHED_NEIGHBOURS:
-        store.live = {}
-    live = store.live
-    cache: dict[str, Neighbourhood] = live.setdefault("neighbourhoods", {})
+    cache: dict[str, Neighbourhood] = store.remembered("neighbourhoods")
     ids = list(dict.fromkeys(ids))
     if missing := [one for one in ids if one not in cache]:
         found = store.value(
@@ -82,7 +81,7 @@ def neighbourhoods(store: Store, ids: Iterable[str]) -> dict[str, Neighbourhood]
             ends = {slot: nodes for slot, _, nodes in groups}
             entity = from_node(store, labels, properties)
             cache[entity.id] = Neighbourhood(entity, node, counts, ends, sorted(documents))
-            live["cached neighbours"] = live.get("cached neighbours", 0) + 100 + sum(map(len, ends.values()))
+            store.spend(300 + sum(map(len, ends.values())))
     return {one: cache[one] for one in ids if one in cache}
 
 

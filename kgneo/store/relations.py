@@ -2,9 +2,11 @@
 
 from typing import Any
 
+from kgneo.results import Fact
 from kgneo.store import naming
 from kgneo.store.connection import Store
 from kgneo.store.naming import Layout
+from kgneo.store.neighbourhood import Slot
 from kgneo.store.queries import query
 from kgneo.text.fold import has_han, key
 from kgneo.text.words import local_name, spell_out
@@ -20,6 +22,7 @@ class Relations:
             one["kg_id"]: one for one in store.value(query("search/relations"))
         }
         self._isa = ISA_KEYS | {key(one) for one in store.settings.isa}
+        self._is_isa: dict[str, bool] = {}
 
     def name(self, relation: str, language: str = "") -> str:
         """The name to show. An alias stands in where only that is in the asked language."""
@@ -36,8 +39,15 @@ class Relations:
         """The folded spellings by which a user may mean the relation."""
         return {key(one) for one in (relation, local_name(relation), *self.wordings(relation))}
 
+    def fact(self, subject: tuple[str, str], slot: Slot, other: tuple[str, str], language: str) -> Fact:
+        """The fact that puts `other` in a slot of `subject`. Each is given as (id, name)."""
+        head, tail = (other, subject) if slot.inverse else (subject, other)
+        return Fact(head[0], slot.relation, tail[0], head[1], self.name(slot.relation, language), tail[1])
+
     def is_isa(self, relation: str) -> bool:
-        return not self._isa.isdisjoint(self.keys(relation))
+        if relation not in self._is_isa:
+            self._is_isa[relation] = not self._isa.isdisjoint(self.keys(relation))
+        return self._is_isa[relation]
 
 
 def relations(store: Store) -> Relations:

@@ -1,6 +1,7 @@
 """Word vectors, and how rare a word is. Both come from the files in the `wordllama` wheel: no download."""
 
 import math
+import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from importlib.util import find_spec
@@ -10,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kgneo.text.fold import has_han
+from kgneo.text.fold import HAN, fold, has_han
 from kgneo.text.words import stem
 
 Vectors = NDArray[np.float32]
@@ -58,6 +59,14 @@ def vector(word: str) -> Vectors:
     if has_han(word):
         return unit(np.sum([_character(character) for character in word], axis=0))
     return unit(_model()[1][_pieces(word)].sum(0, dtype=np.float32))
+
+
+@lru_cache(20_000)
+def text_vector(text: str) -> Vectors:
+    """The unit vector of a short text, as it is written."""
+    han = [_character(one) for one in fold(text) if has_han(one)] if has_han(text) else []
+    rest = unit(_model()[1][_pieces(re.sub(f"[{HAN}，。、：]+", " ", text).strip())].sum(0, dtype=np.float32))
+    return unit(np.sum([rest, *han], axis=0))
 
 
 def matrix(words: Sequence[str]) -> Vectors:

@@ -1,0 +1,165 @@
+"""Fit the default weights of linking and answering, on the even rows of all question sets together.
+
+Each set counts about equally, whatever its size. Run it twice: candidates are pruned by the weights in place.
+"""
+
+import json
+import random
+from contextlib import ExitStack
+from pathlib import Path
+
+import datasets
+from kgneo.errors import InputError
+from kgneo.link import linking, weights
+from kgneo.search import answering, examples
+from kgneo.link.knowledge import knowledge
+from kgneo.link.question import Question
+from kgneo.link.slot_features import WORDING
+from kgneo.store.models import Model
+
+# Where a weight starts, and stays if the data says nothing about it. It keeps its sign, unless it starts at 0.
+LINK_PRIOR = {
+    "name": {
+        "exact": 3, "inflected": 2, "typo": 0, "part": -2, "loose": -3, "name_similarity": 1, "alias": -0.5,
+        "code_alias": -1, "plain_alias": -1, "respaced": -1, "typo_real_word": -2, "typo_alone": 1,
+        "exact_rival": -1, "shared_part": -0.3, "given_inexact": 1, "part_share": 1, "part_start": 0, "part_end": 1,
+        "part_gaps": -1, "han_part": 0, "han_part_share": 1, "han_part_start": 1, "han_part_end": 0.5,
+        "han_part_gaps": 0, "part_whole": 2, "part_proper": 0.5, "part_rare": 1, "part_plain_rest": 0, "surname": 1,
+        "short_form": 1,
+    },
+    "mention": {
+        "bias": -5, "given": 1, "han": 0, "rarity": 1, "rarest_word": 1, "length": 1, "han_length": 1, "proper": 0.5,
+        "name_like": 0.5, "function_words": -4, "loose_edge": 0, "schema_word": -2, "short": -1, "number": -1,
+        "capital": 0.5, "quoted": 2, "alone": 3, "share": 2, "first": 0, "cuts_word": -2, "inside_name": -3,
+        "inside_part": -1, "hyphenated": -1, "possessive": 0.5, "plain_unexplained": -1, "keywords": 0,
+        "keyword_name": 1, "keyword_share": 1, "keyword_beside": 0, "plain_keywords": -1, "inexact_keywords": 0,
+        "stranger_beside": -0.5, "name_beside": -1, "inexact_beside": -1, "common_keyword": -1,
+    },
+    "popularity": {"popularity": 1, "less_popular": -0.3, "well_known": 1, "dominance": 1},
+    "concepts": {"concepts": 2},
+    "text": {"text": 1, "text_words": 1.5, "text_touching": 0.5},
+    "relations": {
+        "answerable": 1, "asks_relation": 1, "asks_near": 1, "asks_new": 0.5, "asks_values": 0.5, "asks_person": 0.2,
+        "says_nothing": 0,
+    },
+    "coherence": {"coherence": 4},
+}  # fmt: skip
+ANSWER_PRIOR = (
+    dict.fromkeys(answering.FEATURES, 0)
+    | dict.fromkeys(WORDING[:17] + ("value_fits", "new_near", "all_explained", "instances", "right_way"), 0.5)
+    | dict.fromkeys(("value_misfits", "worst_word", "unknown_name", "stranger_beside", "name_beside"), -0.5)
+    | {name: -0.5 for name in answering.FEATURES if "unexplained" in name}
+    | {"link": 0.1, "weak_link": 1, "behind": -0.5, "other_way": -2.5, "wrong_way": -3, "no_question": -10}
+    | {"cue_near": 2.5, "inexact": -0.7, "inexact_beside": -2}
+)
+# The sets say little about these, or mislead: fb15k-237 holds most relations in both directions.
+FIRM = {"inexact", "other_way", "wrong_way", "no_question", "cue_near", "coherence", "concepts"}
+# Name: its graph, its importance in all, and the most rows to read. Generated sets cover plain, common forms.
+SETS = {
+    "simplequestions-fb15k237": ("fb15k-237", 2500, 7000),
+    "webquestions-fb15k237": ("fb15k-237", 1200, 7000),
+    "y-erd-fb15k237": ("fb15k-237", 1200, 7000),
+    "ccks2019-ckbqa": ("ccks2019-ckbqa", 700, 7000),
+    "cndbpedia-short-text-el": ("cndbpedia-short-text-el", 600, 7000),
+    "nlpcc2016-kbqa": ("nlpcc2016-kbqa", 1500, 2500),
+    "generated names": ("fb15k-237", 600, 600),
+    "generated English": ("codex-s", 700, 700),
+    "generated Chinese": ("medical-kg-zh", 400, 400),
+}
+# How much a row with no right answer counts. A question whose subject is missing may rightly link another entity.
+NIL_LINK = {"y-erd-fb15k237": 0.2}
+NIL_ANSWER = {"nil": 1.0, "no_entity": 1.0, "entity_only": 0.1}
+# Added to the fitted bias: where the line is drawn between missing something and being wrong.
+LINK_SHIFT = 0.0
+ANSWER_SHIFT = {"en": 0.0, "zh": 0.0}
+
+
+def read(store, text, mention=None):
+    question = Question(text)
+    try:
+        return linking.read(store, question, question.find(mention) if mention else None)
+    except InputError:
+        return linking.Reading(question)
+
+
+def link_examples(name, reading, entities):
+    example = examples.link_example(reading, entities)
+    if not entities:
+        example.importance = NIL_LINK.get(name, 0.05)
+        return [example]
+    # Without its subject, a Chinese text shows which ordinary words not to link.
+    hidden = [example.without(example.right, 0.1)] * (reading.question.language == "zh")
+    return [example, *hidden] if example.right.any() else []
+
+
+def answer_examples(known, reading, entities, row):
+    wanted = row.get("relation", "").split("|")
+    status = row.get("status", "answerable")
+    found = list(examples.answer_examples(reading, known, entities, lambda slot: str(slot) in wanted))
+    if status in NIL_ANSWER and found:
+        found[0].importance = NIL_ANSWER[status]
+        return found[:1]
+    return found if found and found[0].right.any() else []
+
+
+def rows_of(data, name, graph, most):
+    if name == "generated names":
+        return datasets.names(data, False, most // 2, False) + datasets.names(data, False, most // 2, True)
+    if name.startswith("generated"):
+        return datasets.templated(data, graph, most)
+    rows = datasets.questions(data, name, odd=False)
+    return sorted(rows, key=lambda row: name.startswith("nlpcc") and int(row["n_relations"]) < 3)[:most]
+
+
+def gather(graphs, data):
+    """Examples of links, and of answers by language. A quarter of the rows are read as if `build` had not run."""
+    links, answers = [], {"en": [], "zh": []}
+    for name, (graph, importance, most) in SETS.items():
+        rows = rows_of(data, name, graph, most)
+        random.Random(0).shuffle(rows)
+        for built, part in ((False, rows[: len(rows) // 4]), (True, rows[len(rows) // 4 :])):
+            graphs[graph].close()
+            store = graphs[graph].store
+            store.refresh()
+            known = knowledge(store)
+            known.answer_weights, known.learnt = weights.ANSWER, {}
+            known.lexicon = known.lexicon if built else Model()
+            for row in part:
+                entities = [one for one in row["entity"].split("|") if one]
+                given = name.startswith("cndbpedia")
+                reading = read(store, row["text"], row["mention"] if given else None)
+                linked = link_examples(name, reading, entities) if entities or not given else []
+                answered = [] if given else answer_examples(known, reading, entities, row)
+                for example in linked + answered:
+                    example.importance *= importance / len(rows)
+                links += linked
+                answers[reading.question.language] += answered
+    return links, answers
+
+
+def fitted(found, prior, signs, stiffness=2.0):
+    return examples.fit(found, prior, {name: 200.0 if name in FIRM else stiffness for name in prior}, signs=signs)[0]
+
+
+def main():
+    data = datasets.arguments(__doc__).data
+    prior = {name: weight for part in LINK_PRIOR.values() for name, weight in part.items()}
+    start = prior | weights.LINK
+    weights.LINK.clear()
+    weights.LINK.update({name: start[name] for name in prior})
+    with ExitStack() as stack:
+        names = {graph for graph, _, _ in SETS.values()}
+        links, answers = gather({name: stack.enter_context(datasets.graph_of(data, name)) for name in names}, data)
+    link = fitted(links, prior, prior)
+    link["bias"] = round(link["bias"] + LINK_SHIFT, 2)
+    both = fitted(answers["en"] + answers["zh"], ANSWER_PRIOR, ANSWER_PRIOR)
+    answer = {language: fitted(found, both, ANSWER_PRIOR, 3.0) for language, found in answers.items()}
+    for language, shift in ANSWER_SHIFT.items():
+        answer[language]["bias"] = round(answer[language]["bias"] + shift, 2)
+    parts = {part: {name: link[name] for name in names} for part, names in LINK_PRIOR.items()}
+    path = Path(weights.__file__).with_suffix(".json")
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"link": parts, "answer": answer}, indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,3 @@
+from kgneo.cli import main
+
+main()

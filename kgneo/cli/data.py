@@ -1,0 +1,156 @@
+"""Commands that put data in, change it, learn from it and take it out."""
+
+from typing import Any
+
+import click
+
+from kgneo.cli.options import (
+    common,
+    confirmed,
+    emit,
+    graph,
+    interactive,
+    isa_option,
+    print_json,
+    reading,
+    repeated,
+    together,
+    wants_json,
+    yes_option,
+)
+from kgneo.demo import NEXT_STEPS, QUESTIONS
+
+_facts = together(
+    repeated("--triples", metavar="FILE", help="Columns: head, relation, tail."),
+    repeated("--attributes", metavar="FILE", help="Columns: head, relation, tail; the tail is a plain value."),
+)
+_labelled = together(
+    click.argument("task"),
+    click.option("--labels", metavar="FILE", required=True, help="The command's input, with the right answers."),
+    reading,
+    common,
+)
+
+
+@click.command(epilog="Example: kgneo demo")
+@common
+def demo() -> None:
+    """Fill the graph `demo` with films, books and people, and show what to try."""
+    steps = [f"kgneo {step} --graph demo" for step in NEXT_STEPS]
+    with graph().demo() as filled:
+        browser = filled.db.browser()
+        if wants_json():
+            print_json({"counts": filled.status().counts, "next": steps, "browser": browser})
+            return
+        for question in QUESTIONS:
+            click.secho(f"\n$ kgneo search '{question}' -k 5 --graph demo", bold=True)
+            emit(filled.search(question, k=5))
+    click.echo("\nTry next:\n  " + "\n  ".join(steps) + f"\n\nNeo4j Browser: {browser}")
+
+
+@click.command(epilog="Example: kgneo load --entities entities.csv --triples facts.tsv.gz")
+@click.argument("folder", required=False)
+@repeated("--entities", metavar="FILE", help="Columns: id, name, aliases, types, description, and attributes.")
+@_facts
+@repeated("--relations", metavar="FILE", help="Columns: id, name, aliases.")
+@repeated("--documents", metavar="FILE", help="Columns: id, text.")
+@repeated("--rdf", metavar="FILE", help="N-Triples, Turtle, RDF/XML, JSON-LD, N-Quads or TriG.")
+@repeated("--relation-column", metavar="COLUMN", help="A column of --entities that names other entities.")
+@click.option("--entity-type", metavar="NAME", help="A type for every row of --entities.")
+@click.option("--source", metavar="NAME", help="Who gives these rows.  [default: each file's name]")
+@click.option("--replace", is_flag=True, help="Also remove what the source gave before and no longer gives.")
+@click.option("--dry-run", is_flag=True, help="Show how the files would be read, and write nothing.")
+@click.option("--base", metavar="IRI", help="The base of relative IRIs in RDF.")
+@isa_option
+@reading
+@yes_option
+@common
+def load(**options: Any) -> None:
+    """Add files to the graph: CSV, TSV, JSON Lines, Parquet, xlsx or RDF.
+
+    FOLDER stands for its files named entities.*, triples.* and so on, as `export` writes them.
+    """
+    emit(confirmed(graph().load, **options))
+
+
+@click.command(epilog="Example: kgneo adopt --name Movie=title --exclude User")
+@repeated("--id", metavar="LABEL=PROPERTY", help="The property that identifies a label's nodes.")
+@repeated("--name", metavar="LABEL=PROPERTY", help="The property that names them.")
+@repeated("--aliases", metavar="LABEL=PROPERTY", help="The property with their other names.")
+@repeated("--description", metavar="LABEL=PROPERTY", help="The property that describes them.")
+@repeated("--exclude", metavar="LABEL", help="Leave these nodes out.")
+@repeated("--include", metavar="LABEL", help="Take back a label that was left out.")
+@isa_option
+@click.option("--dry-run", is_flag=True, help="Show the proposal, and write nothing.")
+@click.option("--yes", "-y", is_flag=True, help="Take the proposal without asking.")
+@common
+def adopt(yes: bool, **options: Any) -> None:
+    """Work on a graph that is already in Neo4j. All that is added starts with Kg, KG_ or kg_."""
+    chosen = graph()
+    if interactive() and not (yes or options["dry_run"] or wants_json()):
+        emit(chosen.adopt(**options | {"dry_run": True}))
+        click.confirm("Adopt it this way? To change it, say no and use --id, --name or --exclude.", True, True, err=True)
+    emit(chosen.adopt(**options))
+
+
+@click.command(epilog="Example: kgneo build")
+@click.option("--force", is_flag=True, help="Also rebuild what is up to date.")
+@common
+def build(**options: Any) -> None:
+    """Bring indexes, scores and models up to date, and write them to the graph."""
+    emit(graph().build(**options))
+
+
+@click.command(epilog="Example: kgneo status --json")
+@common
+def status() -> None:
+    """Show what the graph holds, and whether `build` has work to do."""
+    emit(graph().status())
+
+
+@click.command(epilog="Example: kgneo remove --triples wrong-facts.csv")
+@click.argument("entity", required=False)
+@repeated("--alias", metavar="TEXT", help="Remove only this alias of the entity.")
+@_facts
+@reading
+@yes_option
+@common
+def remove(**options: Any) -> None:
+    """Delete an entity with its facts, an alias, or the rows that a file lists."""
+    emit(confirmed(graph().remove, **options))
+
+
+@click.command(epilog="Example: kgneo clean --all")
+@click.option("--all", is_flag=True, help="Remove every trace of kgneo, and leave a plain graph.")
+@yes_option
+@common
+def clean(**options: Any) -> None:
+    """Remove the scores and indexes that `build` can make again."""
+    emit(confirmed(graph().clean, **options))
+
+
+@click.command(epilog="Example: kgneo export out/")
+@click.argument("folder")
+@click.option("--format", type=click.Choice(["csv", "jsonl"]), default="csv", show_default=True)
+@yes_option
+@common
+def export(**options: Any) -> None:
+    """Write facts and scores to a folder that `kgneo load FOLDER` reads back."""
+    emit(confirmed(graph().export, **options))
+
+
+@click.command(epilog="Example: kgneo train search --labels questions.tsv")
+@_labelled
+def train(**options: Any) -> None:
+    """Learn from labelled rows. TASK is search or rank."""
+    emit(graph().train(**options))
+
+
+@click.command(epilog="Example: kgneo evaluate link --labels questions.tsv")
+@_labelled
+def evaluate(**options: Any) -> None:
+    """Measure a command on labelled rows. TASK is link, search, rank, similar or suggest."""
+    emit(graph().evaluate(**options))
+
+
+COMMANDS = (demo, load, adopt, build, status, remove, clean, export, train, evaluate)

@@ -1,0 +1,75 @@
+"""`kgneo db`: the managed server."""
+
+from dataclasses import asdict
+
+import click
+
+from kgneo.cli.options import common, confirmed, graph, graph_option, interactive, print_json, wants_json, yes_option
+
+
+def _say(text: str, **fields: object) -> None:
+    if wants_json():
+        print_json(fields)
+    else:
+        click.echo(text)
+
+
+@click.group()
+@graph_option
+def db() -> None:
+    """Start, stop, open and back up the managed Neo4j."""
+
+
+@db.command(epilog="Example: kgneo db start --graph demo")
+@common
+def start() -> None:
+    """Start the server, and leave it running."""
+    found = graph().db.start()
+    _say(f"Neo4j is running at {found.uri}\nBrowser: {found.browser}", uri=found.uri, browser=found.browser)
+
+
+@db.command(epilog="Example: kgneo db stop --graph demo")
+@common
+def stop() -> None:
+    """Stop the server. Its data stays."""
+    stopped = graph().db.stop()
+    _say("Stopped." if stopped else "It was not running.", stopped=stopped)
+
+
+@db.command(epilog="Example: kgneo db browser --graph demo")
+@common
+def browser() -> None:
+    """Open Neo4j Browser. `kgneo db credentials` prints the password."""
+    address = graph().db.browser()
+    _say(address, browser=address)
+    if interactive():
+        click.echo("Log in with the password that `kgneo db credentials` prints.", err=True)
+        click.launch(address)
+
+
+@db.command(epilog="Example: kgneo db credentials --json")
+@common
+def credentials() -> None:
+    """Print the address, user name and password, for Browser or a Bolt app."""
+    found = asdict(graph().db.credentials())
+    _say("\n".join(f"{name:9}{value}" for name, value in found.items() if value), **found)
+
+
+@db.command(epilog="Example: kgneo db dump backup.dump")
+@click.argument("file")
+@yes_option
+@common
+def dump(file: str, yes: bool) -> None:
+    """Write the whole graph, models included, to one file. The server is down meanwhile."""
+    confirmed(graph().db.dump, file, yes=yes)
+    _say(f"Wrote {file}", file=file)
+
+
+@db.command(epilog="Example: kgneo db restore backup.dump --graph copy")
+@click.argument("file")
+@yes_option
+@common
+def restore(file: str, yes: bool) -> None:
+    """Replace the graph with a dump."""
+    confirmed(graph().db.restore, file, yes=yes)
+    _say(f"Restored {file}", file=file)

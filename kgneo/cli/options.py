@@ -1,0 +1,101 @@
+"""The options that commands share, each declared once, and what running a command involves."""
+
+import json
+import sys
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+from kgneo.errors import ConfirmationError
+from kgneo.graph import Graph, connect
+from kgneo.results import Data
+
+F = TypeVar("F", bound=Callable[..., Any])
+T = TypeVar("T")
+
+
+def together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
+    def apply(function: F) -> F:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return apply
+
+
+def _remember(context: click.Context, parameter: click.Parameter, value: Any) -> None:
+    if value not in (None, False):
+        context.meta[str(parameter.name)] = value
+
+
+def repeated(*names: str, metavar: str, help: str) -> Callable[[F], F]:
+    return click.option(*names, multiple=True, metavar=metavar, help=help)
+
+
+graph_option = click.option(
+    "--graph", metavar="NAME", expose_value=False, callback=_remember, help="Use this managed graph."
+)
+common = together(
+    graph_option,
+    click.option("--json", is_flag=True, expose_value=False, callback=_remember, help="Print one JSON object."),
+)
+yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask before destroying data.")
+isa_option = repeated("--isa", metavar="RELATION", help="A relation that means 'is a kind of'.")
+asking = together(
+    click.option("-k", type=int, default=10, show_default=True, help="How many results."),
+    repeated("--type", metavar="NAME", help="Only entities of this type or a subtype; | separates choices."),
+    repeated("--where", metavar="'RELATION OP VALUE'", help="Only entities that pass, as in 'year>=2010'."),
+    click.option("--input", "input_file", metavar="FILE", help="Answer each row of a table, as JSON lines."),
+    common,
+)
+reading = together(
+    repeated("--column", metavar="OURS=THEIRS", help="Which column is which, by heading or number."),
+    click.option("--separator", help="Between cells, such as ';' or tab."),
+    click.option("--encoding", help="Such as gbk or latin-1."),
+    click.option("--header/--no-header", default=None, help="Whether the first row names the columns."),
+    click.option("--quoting/--no-quoting", default=None, help="Whether quotes wrap cells or are plain text."),
+    click.option("--sheet", help="The sheet of a workbook."),
+    click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read 03/04/2024."),
+    click.option("--decimal", type=click.Choice(["point", "comma"]), help="How to read 1,234."),
+    click.option("--list-separator", help="Between the values in one cell.  [default: |]"),
+    click.option("--skip-bad-rows", is_flag=True, help="Leave out bad rows, and report them."),
+)
+
+
+def graph() -> Graph:
+    """The graph that the command line chose. It is closed when the command ends."""
+    context = click.get_current_context()
+    return context.with_resource(connect(context.meta.get("graph")))
+
+
+def wants_json() -> bool:
+    return bool(click.get_current_context().meta.get("json"))
+
+
+def interactive() -> bool:
+    return sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def print_json(value: dict[str, Any]) -> None:
+    click.echo(json.dumps(value, ensure_ascii=False))
+
+
+def emit(result: Data) -> None:
+    if wants_json():
+        print_json(result.to_dict())
+    else:
+        from kgneo.cli.render import render
+
+        render(result)
+
+
+def confirmed(method: Callable[..., T], *arguments: Any, **options: Any) -> T:
+    """Call a method that may destroy data, asking first where there is a terminal to ask on."""
+    try:
+        return method(*arguments, **options)
+    except ConfirmationError as refusal:
+        if not interactive():
+            raise
+        click.confirm(f"{refusal.effect} Go ahead?", abort=True, err=True)
+        return method(*arguments, **options | {"yes": True})

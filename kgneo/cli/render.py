@@ -1,0 +1,180 @@
+"""Results as text for people. Results go to standard output, and notes to standard error."""
+
+import re
+import shutil
+from collections.abc import Sequence
+from functools import singledispatch
+from typing import Any
+
+import click
+from rich.cells import cell_len, set_cell_size
+
+from kgneo import results
+from kgneo.results import Link, Named, Result, plain
+
+COLUMN_WIDTH = 44
+_CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+
+
+def safe(text: str, lines: bool = False) -> str:
+    """Text from a graph or a file must not reach the terminal as control codes."""
+    return _CONTROL.sub(" ", text if lines else text.replace("\n", " "))
+
+
+def say(text: str, **style: Any) -> None:
+    click.secho(safe(text), **style)
+
+
+def cell(value: Any) -> str:
+    if isinstance(value, Named):
+        return safe(value.name)
+    if isinstance(value, list):
+        return ", ".join(map(cell, value))
+    if isinstance(value, float):
+        return f"{value:.10g}"
+    return "" if value is None else safe(str(plain(value)))
+
+
+def table(rows: Sequence[Sequence[Any]], heading: Sequence[str] = (), indent: str = "") -> None:
+    """Columns line up by the cells that text takes on screen, so Chinese aligns too."""
+    lines = [[cell(one) for one in row] for row in ([heading, *rows] if heading else rows)] if rows else []
+    widest = max(COLUMN_WIDTH, shutil.get_terminal_size().columns // 3)
+    widths = [min(widest, max(map(cell_len, column))) for column in zip(*lines, strict=True)]
+    for at, line in enumerate(lines):
+        fitted = (
+            set_cell_size(text, width) if cell_len(text) <= width else set_cell_size(text, width - 1) + "…"
+            for text, width in zip(line[:-1], widths, strict=False)
+        )
+        click.secho((indent + "  ".join([*fitted, line[-1]])).rstrip(), dim=bool(heading) and at == 0)
+
+
+def render(result: results.Data) -> None:
+    _render(result)
+    for note in getattr(result, "notes", ()):
+        click.echo(safe(note), err=True)
+
+
+@singledispatch
+def _render(result: results.Data) -> None:
+    table([(name, value) for name, value in vars(result).items() if name != "notes"])
+
+
+def _why(result: Result) -> str:
+    positive = sorted((reason for reason in result.reasons if reason.value > 0), key=lambda reason: -reason.value)
+    first = [reason for reason in result.reasons[:1] if reason not in positive and reason.kind == "co-occurrence"]
+    return "; ".join(reason.text for reason in (first + positive)[:2])
+
+
+def ranking(found: Sequence[Result]) -> None:
+    if found and isinstance(found[0], results.Path):
+        table([(at, f"{one.score:.3g}", one.name) for at, one in enumerate(found, 1)], ("", "score", "path"))
+        return
+    rows = [(at, one.name, one.id, f"{one.score:.3g}", _why(one)) for at, one in enumerate(found, 1)]
+    table(rows, ("", "name", "id", "score", "why"))
+
+
+@_render.register(results.Results)
+def _results(result: results.Results[Any]) -> None:
+    if not (result.results and isinstance(result[0], Link)):
+        ranking(result.results)
+        return
+    for link in result.results:
+        say(f"{link.mention} → {link.name}" + f": {link.description}" * bool(link.description), bold=True)
+        rows = [
+            (one.name, one.id, f"{one.score:.1f}", *(f"{reason.value:+.1f}" for reason in one.reasons))
+            for one in (link, *link.runners_up)
+        ]
+        table(rows, ("", "id", "score", *(reason.kind for reason in link.reasons)), indent="  ")
+
+
+@_render.register
+def _search(result: results.Search) -> None:
+    if answer := result.answer:
+        more = answer.total - len(answer.values)
+        values = cell(answer.values) + f" and {more:,} more" * bool(more)
+        asked = (
+            f"? · {one.relation_name} · {one.entity_name}" if one.inverse else f"{one.entity_name} · {one.relation_name}"
+            for one in (answer, *answer.conditions)
+        )
+        say(f"{' & '.join(asked)} → {values}", bold=True)
+    if result.links:
+        say("Linked: " + "; ".join(f"{one.mention} = {one.name} ({one.id})" for one in result.links))
+    ranking(result.results)
+    if result.related:
+        say("Related:", bold=True)
+        table([(one.name, one.id, one.concept) for one in result.related], indent="  ")
+
+
+@_render.register
+def _similarity(result: results.Similarity) -> None:
+    ranking(result.results)
+    table([(method, f"{score:.4g}") for method, score in result.measures.items()], indent="   ")
+
+
+@_render.register
+def _suggestions(result: results.Suggestions) -> None:
+    for concept in result.concepts[:1]:
+        say(f"{concept.name}: {concept.reasons[0].text}", bold=True)
+    ranking(result.results)
+
+
+@_render.register
+def _relation_graph(result: results.RelationGraph) -> None:
+    table([(fact.head_name, f"{fact.relation_name} →", fact.tail_name) for fact in result.edges])
+    say("In Neo4j Browser:", bold=True)
+    click.echo(safe(result.cypher, lines=True))
+
+
+@_render.register
+def _card(card: results.Card) -> None:
+    say(f"{card.name} ({card.id})", bold=True)
+    rows: list[tuple[str, Any]] = [("description", card.description), ("aliases", card.aliases), ("types", card.types)]
+    rows = [row for row in rows if row[1]] + list(card.attributes.items())
+    slots: dict[tuple[str, str], list[str]] = {}
+    for fact in card.facts:
+        outgoing = fact.head == card.id
+        slot = (fact.relation, f"{fact.relation_name} →") if outgoing else ("^" + fact.relation, f"← {fact.relation_name}")
+        slots.setdefault(slot, []).append(fact.tail_name if outgoing else fact.head_name)
+    for (slot_id, title), names in slots.items():
+        more = card.fact_counts[slot_id] - len(names)
+        rows.append((title, cell(names) + f" and {more:,} more" * bool(more)))
+    table(rows + [(name, f"{score:.4g}") for name, score in card.scores.items()], indent="  ")
+
+
+@_render.register
+def _report(report: results.Report) -> None:
+    table([(name, f"{value:,}" if type(value) is int else value) for name, value in report.counts.items() if value != []])
+
+
+@_render.register
+def _loaded(loaded: results.Loaded) -> None:
+    for one in loaded.tables:
+        say(f"{one.input}: {one.rows:,} rows of {one.kind}" + f" ({one.format})" * loaded.dry_run)
+        if loaded.dry_run:
+            rows = [(name, use, " | ".join(_typed(row[name]) for row in one.sample[:3])) for name, use in one.columns.items()]
+            table(rows, ("column", "read as", "first values"), indent="  ")
+        for note in one.notes:
+            click.echo(safe(f"  Note on {one.input}: {note}"), err=True)
+    _report(loaded)
+
+
+def _typed(value: Any) -> str:
+    kind = "" if value is None or isinstance(value, str | list) else f" ({type(value).__name__})"
+    return cell(value)[:30] + kind
+
+
+@_render.register
+def _adopted(adopted: results.Adopted) -> None:
+    rows = [
+        (label, f"{one['nodes']:,}", one["id_prefix"] + (one["id"] or "(numbered)"), one["name"], one["description"])
+        for label, one in adopted.labels.items()
+    ]
+    table(rows + [(label, "left out", "", "", "") for label in adopted.left_out], ("label", "nodes", "id", "name", "description"))
+    _report(adopted)
+
+
+@_render.register
+def _status(status: results.Status) -> None:
+    rows: list[tuple[str, Any]] = [("server", status.uri), *((name, f"{one:,}") for name, one in status.counts.items())]
+    stale = f"{cell(status.stale_parts)}: run `kgneo build`" if status.stale else "nothing"
+    table([*rows, ("sources", status.sources), ("trained", status.models or "nothing"), ("stale", stale)])

@@ -1,0 +1,57 @@
+"""Read a table of labelled rows."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
+
+from kgneo.errors import InputError
+from kgneo.ingest.columns import Kind
+from kgneo.ingest.options import ReadOptions
+from kgneo.ingest.tables import BadRowError, Table, open_table
+from kgneo.progress import log, progress
+
+T = TypeVar("T")
+NAMES = {
+    "text": "text query question 问题 查询",
+    "entity": "entity 实体",
+    "relation": "relation 关系",
+    "label": "label grade score relevance 标签 相关度",
+}
+
+
+def read_rows(
+    source: Any, options: ReadOptions, required: Sequence[str], optional: Sequence[str], make: Callable[[Table, dict[str, Any]], T]
+) -> list[T]:
+    """Make something of each row's cells. An error that `make` raises is reported with the row's line."""
+    kind = Kind("labels", {name: NAMES.get(name, name) for name in (*required, *optional)}, tuple(required))
+    table = open_table(source, kind, options)
+    rows: list[T] = []
+
+    def take(cells: list[Any]) -> None:
+        try:
+            rows.append(make(table, dict.fromkeys(optional, "") | {role: cells[at] for role, at in table.header.roles.items()}))
+        except InputError as error:
+            raise BadRowError(str(error)) from error
+
+    table.each(take)
+    if not rows:
+        raise InputError(f"{table.origin} has no usable rows. It needs the columns {', '.join(required)}.")
+    for note in table.notes:
+        log.info("%s: %s", table.origin, note)
+    return rows
+
+
+def number(cell: Any) -> float:
+    try:
+        if math.isfinite(value := float(cell)):
+            return value
+    except (TypeError, ValueError):
+        pass
+    raise InputError(f"the label {cell!r} is not a number.")
+
+
+def each(rows: Sequence[T], title: str) -> Iterator[T]:
+    with progress(title, len(rows)) as advance:
+        for row in rows:
+            yield row
+            advance(1)

@@ -1,0 +1,49 @@
+"""Measures, with their uncertainty."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+Z95 = 1.96
+
+
+def share(name: str, outcomes: Sequence[bool]) -> dict[str, Any]:
+    """The share of true outcomes, with its Wilson 95% interval and the number of rows; nothing for no rows."""
+    if not (count := len(outcomes)):
+        return {}
+    rate = sum(outcomes) / count
+    centre = rate + Z95**2 / (2 * count)
+    spread = Z95 * math.sqrt(rate * (1 - rate) / count + Z95**2 / (4 * count**2))
+    interval = [round((centre + sign * spread) / (1 + Z95**2 / count), 3) for sign in (-1, 1)]
+    return {name: round(rate, 3), f"{name}_interval": interval, f"{name}_rows": count}
+
+
+def percentile(values: Sequence[float], percent: float) -> float:
+    return float(np.percentile(values, percent))
+
+
+def ndcg(ranked_grades: Sequence[float], all_grades: Sequence[float], k: int = 10) -> float:
+    """Normalised discounted cumulative gain, with the gain 2^grade - 1. It is 0 where nothing is relevant."""
+
+    def gain(grades: Sequence[float]) -> float:
+        return float(sum((2**grade - 1) / math.log2(rank + 2) for rank, grade in enumerate(grades[:k])))
+
+    ideal = gain(sorted(all_grades, reverse=True))
+    return gain(ranked_grades) / ideal if ideal else 0.0
+
+
+def mean_interval(values: Sequence[float]) -> tuple[float, float, float]:
+    """The mean, and the ends of its 95% interval."""
+    mean = float(np.mean(values))
+    spread = Z95 * float(np.std(values, ddof=1)) / math.sqrt(len(values)) if len(values) > 1 else math.inf
+    return mean, mean - spread, mean + spread
+
+
+def mean(name: str, values: Sequence[float]) -> dict[str, Any]:
+    """As `share`, for a mean."""
+    if not values:
+        return {}
+    centre, *interval = (round(one, 3) for one in mean_interval(values))
+    return {name: centre, f"{name}_interval": interval, f"{name}_rows": len(values)}

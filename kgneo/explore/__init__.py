@@ -1,0 +1,1 @@
+"""Explore from an entity: what is similar, related or of the same kind, and how two things connect."""

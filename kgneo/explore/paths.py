@@ -1,0 +1,96 @@
+"""`paths`: how two entities connect. The best paths, unlike one another, each as a sentence."""
+
+from itertools import pairwise
+
+from kgneo.errors import InputError
+from kgneo.explore.path_search import PathSearch, Scored
+from kgneo.explore.wording import chosen, joined, sentence
+from kgneo.link.resolve import resolve_together
+from kgneo.link.selection import Selection
+from kgneo.results import Fact, Named, Path, Paths, Reason
+from kgneo.store import subgraph
+from kgneo.store.connection import Store
+from kgneo.store.neighbourhood import Neighbourhood, entity_count
+from kgneo.store.writer import statement, writing
+from kgneo.text.fold import language
+
+METHODS = ("default", "literal")
+MOST_HOPS = 4
+FACTORS = ("specificity", "connectivity", "cohesiveness")
+# An entity joined to this share of the graph, and to at least this many entities, says little about any two.
+HUB_SHARE = 0.05
+HUB_LEAST = 30
+
+
+def paths(store: Store, entity: str, other: str, hops: int, method: str, write: bool, k: int, selection: Selection) -> Paths:
+    if hops not in range(1, MOST_HOPS + 1):
+        raise InputError(f"--hops is from 1 to {MOST_HOPS}, not {hops}.")
+    literal = chosen("--method", method, METHODS) == "literal"
+    notes: list[str] = []
+    source, target = resolve_together(store, [entity, other], notes)
+    if source.node == target.node:
+        raise InputError(f"{entity!r} and {other!r} are the same entity, {source.entity.id}. Give two different ones.")
+    found = between(store, source, target, hops, k, selection, language(entity + other), literal)
+    found.notes = notes + found.notes
+    if write:
+        rows = [[rank, one.score, [node.id for node in one.entities], one.name] for rank, one in enumerate(found, 1)]
+        with writing(store) as writer:
+            writer.write(statement("explore/write_paths", source=source.entity.id, target=target.entity.id, rows=rows))
+    return found
+
+
+def between(
+    store: Store, source: Neighbourhood, target: Neighbourhood, hops: int, k: int, selection: Selection, lang: str, literal: bool = False
+) -> Paths:
+    search = PathSearch(store, source, target, selection, literal)
+    scored = search.run(hops, k)
+    scored.sort(key=lambda one: (len(one.nodes) > 2 and not literal, -round(one.score, 12)))
+    # Only ties need the entities' ids, but a tie may reach past the paths that are shown.
+    entities = subgraph.entities(store, [node for one in scored[: 6 * k] for node in one.nodes])
+    scored[: 6 * k] = sorted(
+        scored[: 6 * k],
+        key=lambda one: (len(one.nodes) > 2 and not literal, -round(one.score, 12), [entities[node].id for node in one.nodes]),
+    )
+    best = scored[:k] if literal else _varied(scored, k, max(HUB_LEAST, HUB_SHARE * entity_count(store)))
+    entities |= subgraph.entities(store, [node for one in best for node in one.nodes])
+    facts = subgraph.facts_between(store, [pair for one in best for pair in pairwise(one.nodes)], lang)
+    results = []
+    for one in best:
+        stops = [Named(entities[node].id, entities[node].name(lang)) for node in one.nodes]
+        steps = [facts[pair] for pair in pairwise(one.nodes)]
+        # Several facts may join two entities: a direct path tells them all, and a longer one the plainest.
+        told = steps[0] if len(steps) == 1 else [min(step, key=_plainness) for step in steps if step]
+        text = joined(list(dict.fromkeys(sentence(fact, lang) for fact in told)), lang)
+        factors = dict(zip(FACTORS, one.factors.tolist(), strict=True))
+        product = " × ".join(f"{name} {value:.3g}" for name, value in factors.items())
+        identity = " > ".join(stop.id for stop in stops)
+        results.append(Path(identity, text, one.score, [Reason("path", product, one.score, told)], stops, told, factors))
+    notes = [] if results else [f"Found no path of up to {hops} hops." + " Try --hops 4." * (hops < MOST_HOPS)]
+    if not search.complete:
+        notes.append("The search was cut short: paths through the best connected entities were not all tried.")
+    return Paths(results, search.complete, notes=notes)
+
+
+def _plainness(fact: Fact) -> int:
+    return len(fact.relation_name)
+
+
+def _varied(scored: list[Scored], k: int, hub: float) -> list[Scored]:
+    """Each path brings only new entities. A path through a hub, or a detour round a shorter one, is a last resort."""
+    telling = [one for one in scored if one.widest <= hub] or scored[:1]
+    picked: list[Scored] = []
+    seen: set[int] = set()
+    for one in telling:
+        if len(picked) < k and seen.isdisjoint(one.nodes[1:-1]):
+            picked.append(one)
+            seen.update(one.nodes[1:-1])
+    # Where every route passes one entity, the routes may still differ in the rest.
+    shorter = {one.nodes[1:-1] for one in telling if len(one.nodes) == 3}
+    for one in telling:
+        middle = one.nodes[1:-1]
+        detour = len(middle) > 1 and any((node,) in shorter for node in middle)
+        if len(picked) < k and not detour and not seen.issuperset(middle):
+            picked.append(one)
+            seen.update(middle)
+    order = {one.nodes: at for at, one in enumerate(telling)}
+    return sorted(picked, key=lambda one: order[one.nodes])

@@ -1,0 +1,37 @@
+"""Facts as sentences, and the choice of a method by name."""
+
+from collections.abc import Collection
+
+from kgneo.errors import InputError
+from kgneo.link.knowledge import actor
+from kgneo.results import Fact
+from kgneo.text.fold import has_han, words
+from kgneo.text.words import STOP_WORDS
+
+
+def sentence(fact: Fact, language: str) -> str:
+    """`Inception's director is Nolan`, `Keanu acted in The Matrix`, `To Live is based on To Live`."""
+    head, name, tail = fact.head_name, fact.relation_name, fact.tail_name
+    if language == "zh" and has_han(name):
+        return f"{head}{name}{tail}" if name.endswith(("于", "自", "一种", "包含", "包括")) else f"{head}的{name}是{tail}"
+    parts = words(name)
+    if not parts or parts[0] in ("is", "has", "was"):
+        return f"{head} {name} {tail}"
+    passive = parts[-1] == "by" or (parts[-1] in STOP_WORDS and parts[0] in _STATES)
+    if actor(parts) == "head" and not passive:
+        return f"{head} {name} {tail}"
+    return f"{head} is {name} {tail}" if parts[-1] in STOP_WORDS else f"{head}'s {name} is {tail}"
+
+
+_STATES = ("based", "located", "related", "married", "nominated", "known", "used", "registered", "honored")
+
+
+def joined(sentences: list[str], language: str) -> str:
+    return ("；" if language == "zh" else "; ").join(sentences)
+
+
+def chosen(option: str, name: str, known: Collection[str]) -> str:
+    found = name.lower().replace("_", "-")
+    if found not in known:
+        raise InputError(f"{option} {name!r} is unknown. Choose one of: {', '.join(known)}.")
+    return found

@@ -1,0 +1,28 @@
+"""The rows of `--input`: a command's arguments, one call to a row."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from kgneo.errors import InputError
+from kgneo.ingest.columns import Kind
+from kgneo.ingest.options import ReadOptions
+from kgneo.ingest.tables import BadRowError, fit, open_table
+
+_NAMES = {"text": "text query question 问题 查询 文本", "entity": "entity id name 实体"}
+_LISTS = ("entities",)
+
+
+def argument_rows(
+    source: Any, required: Sequence[str], optional: Sequence[str]
+) -> Iterator[dict[str, Any] | InputError]:
+    """Each row's arguments, or what is wrong with the row, so that the output keeps step with the input."""
+    kind = Kind("input", {name: _NAMES.get(name, name) for name in (*required, *optional)}, tuple(required), tuple(required))
+    table = open_table(source, kind, ReadOptions())
+    for table.line, cells in table.rows:
+        try:
+            cells = fit(cells, len(table.header.names))
+        except BadRowError as fault:
+            yield InputError(f"{table.place()}: {fault}")
+            continue
+        row = {name: cells[at] for name, at in table.header.roles.items() if cells[at] or name in required}
+        yield {name: table.split(cell) if name in _LISTS else cell for name, cell in row.items()}

@@ -1,0 +1,158 @@
+"""What search knows about a graph's language: relation wordings, word concepts and anything trained."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kgneo.link import weights
+from kgneo.store import models
+from kgneo.store.connection import Store
+from kgneo.store.models import Model
+from kgneo.store.neighbourhood import Slot
+from kgneo.store.relations import relations, tokens
+from kgneo.text import vectors
+from kgneo.text.fold import has_han, words
+from kgneo.text.words import STOP_WORDS, content_words, spell_out, stem
+
+CONCEPT_WORDS = 16
+# A slot's words are held in rows of this length: its wordings first, then one row for each of these.
+ROW = 16
+PATH, FAR, CUES = -3, -2, -1
+WORDINGS = 24
+
+
+def slot_key(slot: Slot) -> str:
+    return ("=" if slot.attribute else "<" if slot.inverse else ">") + slot.relation
+
+
+@dataclass(frozen=True)
+class Wording:
+    """A slot's words, as places in `Knowledge.vocabulary` with a weight each."""
+
+    places: NDArray[np.intp]
+    weights: NDArray[np.float32]
+    # Each name's stems and Han characters, and the name with no spaces.
+    units: list[frozenset[str]]
+    phrases: list[str]
+    # The mean vectors of the names, of the id's words, and of the words that describe the values.
+    centres: vectors.Vectors
+    actor: str
+    share: float
+
+
+class Knowledge:
+    def __init__(self, store: Store) -> None:
+        self.relations = relations(store)
+        self.lexicon = models.load(store, "lexicon") or Model()
+        trained = models.load(store, "search") or Model()
+        self.link_weights: dict[str, float] = weights.LINK
+        self.answer_weights: dict[str, dict[str, float]] = weights.ANSWER | trained.data.get("answer", {})
+        # For each slot, the weight of each word of a question.
+        self.learnt: dict[str, dict[str, float]] = trained.data.get("words", {})
+        self._tokens = tokens(store)
+        self._wordings: dict[Slot, Wording] = {}
+        self._places = {"": 0}
+        self._stems: dict[str, list[int]] = {}
+        self._vectors = np.zeros((256, vectors.DIMENSIONS), np.float32)
+
+    @cached_property
+    def type_words(self) -> frozenset[str]:
+        """The stems and Chinese names that the graph uses for its types."""
+        kinds = [word for found in self.lexicon.data.get("kinds", {}).values() for word in found]
+        return _schema_units([*map(spell_out, self._tokens["types"]), *kinds])
+
+    @cached_property
+    def schema_words(self) -> frozenset[str]:
+        """As `type_words`, with those of relations and attributes."""
+        slots = self._tokens["relations"] + self._tokens["keys"]
+        return self.type_words | _schema_units([name for one in slots for name in self.relations.wordings(one)])
+
+    def kind_words(self, concept: str) -> list[str]:
+        return list(self.lexicon.data.get("kinds", {}).get(concept) or content_words(spell_out(concept)))
+
+    @cached_property
+    def _word_rows(self) -> dict[str, int]:
+        return {word: at for at, word in enumerate(self.lexicon.data.get("words", ()))}
+
+    def concepts(self, word: str) -> dict[str, float]:
+        """A word's concept vector, of unit length."""
+        row = self._word_rows.get(stem(word))
+        if row is None:
+            return {}
+        top, strengths = self.lexicon.arrays["top"][row].tolist(), self.lexicon.arrays["weights"][row].tolist()
+        return {self.lexicon.data["concepts"][at]: one for at, one in zip(top, strengths, strict=True) if one}
+
+    def similarities(self, asked: list[str]) -> vectors.Vectors:
+        """How near each of some words is to each word of the vocabulary: 1 for the same stem, and at least 0."""
+        near = np.maximum(vectors.matrix(asked) @ self._vectors[: len(self._places)].T, 0)
+        for at, word in enumerate(asked):
+            near[at, self._stems.get(stem(word), [])] = 1
+        return near
+
+    def wording(self, slot: Slot) -> Wording:
+        if slot not in self._wordings:
+            self._wordings[slot] = self._wording(slot)
+        return self._wordings[slot]
+
+    def _wording(self, slot: Slot) -> Wording:
+        names = self.relations.wordings(slot.relation)[:WORDINGS]
+        built = self.lexicon.data.get("slots", {}).get(slot_key(slot), {})
+        named = [content_words(name) or words(name) for name in names]
+        # An id such as /people/person/place_of_birth says more than the name cut from it.
+        path = content_words(re.sub("[/._]", " ", slot.relation)) if slot.relation.startswith("/") else named[0]
+        rows = [dict.fromkeys(one, 1.0) for one in (*named, path)]
+        rows += [built.get("far", {}), dict.fromkeys(built.get("cues", ()), 1.0)]
+        places = np.zeros((len(rows), ROW), np.intp)
+        strengths = np.zeros((len(rows), ROW), np.float32)
+        for at, row in enumerate(rows):
+            kept = list(row.items())[:ROW]
+            places[at, : len(kept)] = [self._place(word) for word, _ in kept]
+            strengths[at, : len(kept)] = [strength for _, strength in kept]
+        sums = (self._vectors[places] * strengths[:, :, None]).sum(1)
+        return Wording(
+            places=places,
+            weights=strengths,
+            units=[units(one) for one in named],
+            phrases=["".join(words(name)) for name in names],
+            centres=vectors.unit(np.array([sums[:PATH].sum(0), sums[PATH], sums[FAR]])),
+            actor=actor(words(names[0])),
+            share=built.get("share", -2.0),
+        )
+
+    def _place(self, word: str) -> int:
+        if word not in self._places:
+            at = len(self._places)
+            if at == len(self._vectors):
+                self._vectors = np.concatenate([self._vectors, np.zeros_like(self._vectors)])
+            self._vectors[at] = vectors.vector(word)
+            self._stems.setdefault(stem(word), []).append(at)
+            self._places[word] = at
+        return self._places[word]
+
+
+def _schema_units(labels: list[str]) -> frozenset[str]:
+    return frozenset(unit for one in labels for unit in (["".join(words(one))] if has_han(one) else map(stem, words(one))))
+
+
+def units(found: list[str]) -> frozenset[str]:
+    """The stems and Han characters of some words."""
+    return frozenset(unit for word in found for unit in (word if has_han(word) else [stem(word)]))
+
+
+def actor(name: list[str]) -> str:
+    """Who acts in a relation of this name: "head" for `acted in`, "tail" for `director` and `directed by`."""
+    if name[-1:] == ["by"] or (name and name[-1].endswith(("er", "or", "ers", "ors", "者", "人"))):
+        return "tail"
+    first = name[0] if name else ""
+    verb = first.endswith("ed") or first in _IRREGULAR or (first.endswith("s") and name[-1] in STOP_WORDS)
+    return "head" if verb else ""
+
+
+_IRREGULAR = frozenset("wrote won made built led bought sold taught knows follows owns likes contains".split())
+
+
+def knowledge(store: Store) -> Knowledge:
+    return store.cached("knowledge", lambda: Knowledge(store))

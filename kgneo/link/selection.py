@@ -1,0 +1,190 @@
+"""The shared filter: `--type` and `--where` as one Cypher condition on the entity `n`."""
+
+import datetime
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from kgneo.errors import InputError
+from kgneo.ingest.values import Spelling
+from kgneo.link import linking, resolve
+from kgneo.store import naming
+from kgneo.store.connection import Store
+from kgneo.store.neighbourhood import Slot, neighbourhoods
+from kgneo.store.queries import query, quote
+from kgneo.store.relations import isa_relations, relations, tokens
+from kgneo.text.fold import key, words
+from kgneo.text.words import spell_out, stem
+
+_CONDITION = re.compile(r"(.+?)\s*(!=|<=|>=|==?|<|>)\s*(.+)", re.DOTALL)
+_OPERATORS = str.maketrans("＝＜＞！｜", "=<>!|")
+
+
+@dataclass
+class Selection:
+    """Users' values travel as parameters; only quoted relationship types are written into the text."""
+
+    conditions: list[str] = field(default_factory=list)
+    parameters: dict[str, Any] = field(default_factory=dict)
+
+    def __bool__(self) -> bool:
+        return bool(self.conditions)
+
+    @property
+    def cypher(self) -> str:
+        return " AND ".join(self.conditions) or "true"
+
+    def bind(self, value: Any) -> str:
+        name = f"filter{len(self.parameters)}"
+        self.parameters[name] = value
+        return "$" + name
+
+    def keep(self, store: Store, ids: Sequence[str]) -> list[str]:
+        """Those of the ids that pass, in their order."""
+        if not self:
+            return list(ids)
+        return list(store.value(query("filter/keep", filter=self.cypher), ids=list(ids), **self.parameters))
+
+    def keep_nodes(self, store: Store, nodes: list[int]) -> list[int]:
+        """As `keep`, for internal ids."""
+        if not self:
+            return nodes
+        return list(store.value(query("filter/keep_nodes", filter=self.cypher), nodes=nodes, **self.parameters))
+
+
+def select(store: Store, types: list[str], where: list[str]) -> Selection:
+    """All must hold; `|` separates alternatives within one."""
+    asked = ("selection", *types, None, *where)
+    if asked not in store.live:
+        selection = Selection()
+        for text in types:
+            selection.conditions.append(_any_of([_has_type(store, selection, one) for one in _alternatives(text)]))
+        selection.conditions += [_condition(store, selection, text) for text in where]
+        store.live[asked] = selection
+    found: Selection = store.live[asked]
+    return found
+
+
+def _alternatives(text: str) -> list[str]:
+    return [one.strip() for one in text.translate(_OPERATORS).split("|")]
+
+
+def _any_of(conditions: list[str]) -> str:
+    return "(" + " OR ".join(conditions or ["false"]) + ")"
+
+
+def _stems(text: str) -> str:
+    return "".join(map(stem, words(text)))
+
+
+def type_members(store: Store, text: str) -> tuple[list[str], list[str]]:
+    """The types, and the concept entities, that a name stands for, with all their subtypes."""
+    known = tokens(store)["types"]
+    types = [one for one in known if one == text] or [one for one in known if _stems(spell_out(one)) == _stems(text)]
+    isa = isa_relations(store)
+    concepts = list(dict.fromkeys(types + resolve.named(store, text)))
+    if isa:
+        kinds = "|".join(quote(naming.relationship_type(one)) for one in isa)
+        below = store.value(query("filter/subtypes", kinds=kinds), ids=concepts, types=known)
+        return [one for one in known if one in concepts or one in below], below
+    return [one for one in known if one in concepts], []
+
+
+def _has_type(store: Store, selection: Selection, text: str) -> str:
+    types, concepts = type_members(store, text)
+    if not types and not concepts:
+        raise resolve.unknown("type", text, tokens(store)["types"])
+    parts = [query("filter/label", labels=selection.bind([naming.label(one) for one in types]))]
+    parts += [_joined(selection, Slot(one), concepts) for one in isa_relations(store) if concepts]
+    return _any_of(parts)
+
+
+def _pattern(slot: Slot) -> str:
+    edge = f"[:{quote(naming.relationship_type(slot.relation))}]"
+    return f"<-{edge}-" if slot.inverse else f"-{edge}->"
+
+
+def _joined(selection: Selection, slot: Slot, ids: list[str]) -> str:
+    return query("filter/relation", edge=_pattern(slot), ids=selection.bind(ids))
+
+
+def _meant(store: Store, text: str) -> tuple[list[str], list[str]]:
+    """The relations and the properties that a name stands for: by id, else by name, else by its stems."""
+    known, wordings = tokens(store), relations(store)
+    # An attribute called `name` is stored as `_name`, and is then what the user means.
+    keys = {one: one for one in known["keys"]}
+    keys |= {name: one for one in known["keys"] for name in naming.Layout().attributes({one: True})}
+    for fits in (
+        lambda one: one == text,
+        lambda one: key(text) in wordings.keys(one),
+        lambda one: any(_stems(name) == _stems(text) for name in wordings.wordings(one)),
+    ):
+        found = [one for one in known["relations"] if fits(one)], [keys[one] for one in keys if fits(one)]
+        if any(found):
+            return found
+    raise resolve.unknown("relation or attribute", text, [wordings.name(one) for one in (*known["relations"], *keys)])
+
+
+def _condition(store: Store, selection: Selection, text: str) -> str:
+    parsed = _CONDITION.fullmatch(text.translate(_OPERATORS).strip())
+    if not parsed:
+        raise InputError(
+            f"--where {text!r}: write RELATION OP VALUE, with one of = != < <= > >=, as in 'year>=2010'."
+        )
+    name, operator, values = parsed.groups()
+    inverse = name.startswith("^")
+    joined, keys = _meant(store, name.removeprefix("^"))
+    equality = operator in ("=", "==", "!=")
+    parts = []
+    for value in _alternatives(values):
+        test = _test(selection, "=" if equality else operator, value, text)
+        parts += [query("filter/attribute", key=selection.bind(one), test=test) for one in keys]
+        if equality and joined:
+            found = _ends(store, value, joined, inverse, required=not keys)
+            parts += [_joined(selection, slot, ids) for slot, ids in found.items()]
+        elif joined:
+            naming_parameter = selection.bind(store.naming())
+            for one in joined:
+                compared = query("filter/relation_name", edge=_pattern(Slot(one, inverse)), test=test)
+                parts.append(compared.replace("$naming", naming_parameter))
+    return "NOT " * (operator == "!=") + _any_of(parts)
+
+
+def _test(selection: Selection, operator: str, text: str, condition: str) -> str:
+    """A condition on `value`. A number is compared with numbers, and with the year of a date."""
+    spelling = Spelling()
+    spelling.see(text, f"--where {condition!r}")
+    try:
+        spelling.settle()
+    except InputError:
+        raise InputError(f"--where {condition!r}: write the date as YYYY-MM-DD.") from None
+    value = spelling.parse(text)
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return query("filter/number", operator=operator, operand=selection.bind(value))
+    if isinstance(value, datetime.date) or re.fullmatch(r"\d{4}-\d\d", text):
+        spelled = value if isinstance(value, str) else value.isoformat()
+        return query("filter/date", operator=operator, operand=selection.bind(spelled))
+    if operator != "=":
+        raise InputError(f"--where {condition!r}: {operator} needs a number or a date, and {text!r} is neither.")
+    return query("filter/text", operand=selection.bind(text.lower()))
+
+
+def _ends(store: Store, value: str, joined: list[str], inverse: bool, required: bool) -> dict[Slot, list[str]]:
+    """The entities that a value names. Of those that a short form may mean, the relation picks one."""
+    exact = resolve.named(store, value)
+    for guessing in (False, True):
+        ids = exact
+        if guessing:
+            reading = resolve.near(store, value)
+            likely = [one for one in reading.candidates if one.score > -2 and not exact[:1] == [value]]
+            ids = [one.id for one in sorted(likely, key=linking.rank)]
+        found = neighbourhoods(store, ids[:200]).values()
+        # `DIRECTED=Nolan` on a graph of (Person)-[:DIRECTED]->(Movie) can only mean the other direction.
+        for slots in ([Slot(one, way) for one in joined] for way in ([True] if inverse else [False, True])):
+            ends = [one.entity.id for one in found if any(slot.reversed() in one.counts for slot in slots)]
+            if ends:
+                return dict.fromkeys(slots, ends[:1] if guessing else ends)
+    if required and not exact:
+        resolve.resolve(store, value, [])  # Raises, with suggestions, if nothing is called that.
+    return {}

@@ -1,0 +1,79 @@
+"""LambdaMART (Burges, 2010), by LightGBM: trees that correct a starting score."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kgneo.errors import KgneoError
+
+Floats = NDArray[np.float64]
+PARAMETERS = {
+    "objective": "lambdarank",
+    "metric": "ndcg",
+    "eval_at": [10],
+    "learning_rate": 0.05,
+    "num_leaves": 15,
+    "min_data_in_leaf": 20,
+    "feature_fraction": 0.8,
+    "lambda_l2": 1.0,
+    "deterministic": True,
+    "num_threads": 1,
+    "seed": 0,
+    "verbosity": -1,
+}
+ROUNDS = 400
+PATIENCE = 40
+
+
+@dataclass
+class Judged:
+    """One query's documents: a row of features, a grade from 0 and a starting score for each."""
+
+    features: Floats
+    grades: NDArray[np.int64]
+    start: Floats
+
+
+def _lightgbm() -> Any:
+    try:
+        import lightgbm
+    except OSError as error:
+        raise KgneoError(
+            f"LightGBM cannot start: {error}. Install OpenMP: `apt install libgomp1` or `brew install libomp`."
+        ) from error
+    return lightgbm
+
+
+class Trees:
+    """A fitted model. `text` is LightGBM's own text form."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self._booster = _lightgbm().Booster(model_str=text)
+
+    def scores(self, features: Floats) -> Floats:
+        return np.asarray(self._booster.predict(features, num_threads=1))
+
+    def contributions(self, features: Floats) -> Floats:
+        """Each feature's part of each score, leaving out the constant, which changes no order."""
+        return np.asarray(self._booster.predict(features, pred_contrib=True, num_threads=1))[:, :-1]
+
+
+def fit(train: Sequence[Judged], validation: Sequence[Judged]) -> Trees:
+    """The number of trees is chosen on the validation queries."""
+    lightgbm = _lightgbm()
+
+    def dataset(queries: Sequence[Judged]) -> Any:
+        return lightgbm.Dataset(
+            np.vstack([one.features for one in queries]),
+            np.concatenate([one.grades for one in queries]),
+            group=[len(one.grades) for one in queries],
+            init_score=np.concatenate([one.start for one in queries]),
+        )
+
+    stop = lightgbm.early_stopping(PATIENCE, verbose=False)
+    booster = lightgbm.train(PARAMETERS, dataset(train), ROUNDS, [dataset(validation)], callbacks=[stop])
+    return Trees(booster.model_to_string())

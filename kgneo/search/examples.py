@@ -1,0 +1,111 @@
+"""Labelled questions as examples of a right choice, and the weights that they teach."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from kgneo.maths.choice import fit_choice
+from kgneo.search import answering
+from kgneo.link.knowledge import Knowledge, slot_key
+from kgneo.link.linking import Reading
+from kgneo.link.slot_features import Matrix
+from kgneo.link.weights import LINK
+from kgneo.store.neighbourhood import Slot
+
+# A question is also an example of "no answer" once its right options are hidden, as if the graph lacked them.
+HIDDEN_IMPORTANCE = 0.3
+WORD_STIFFNESS = 1.0
+
+
+@dataclass
+class Example:
+    """One row of `features` to an option. `words` are each option's slot and the question's cues."""
+
+    features: Matrix
+    right: NDArray[np.bool_]
+    importance: float = 1.0
+    words: list[tuple[str, list[str]]] = field(default_factory=list)
+
+    def without(self, hidden: NDArray[np.bool_], importance: float) -> "Example":
+        words = [one for one, gone in zip(self.words, hidden, strict=False) if not gone]
+        return Example(self.features[~hidden], self.right[~hidden], self.importance * importance, words)
+
+
+def link_example(reading: Reading, entities: Sequence[str]) -> Example:
+    rows = [[one.features.get(name, 0) for name in LINK] for one in reading.candidates]
+    right = np.array([one.id in entities for one in reading.candidates], bool)
+    return Example(np.array(rows, np.float32).reshape(-1, len(LINK)), right)
+
+
+def answer_examples(
+    reading: Reading, known: Knowledge, entities: Sequence[str], fits: Callable[[Slot], bool]
+) -> Iterator[Example]:
+    """The question as it is, and as it would be with its answer missing from the graph."""
+    found = answering.options(reading, known)
+    if not found:
+        return
+    pairs = [(options, slot) for options in found for slot in options.slots]
+    right = np.array([options.subject.id in entities and fits(slot) for options, slot in pairs])
+    words = [(slot_key(slot), options.cues) for options, slot in pairs]
+    example = Example(np.vstack([options.features for options in found]), right, words=words)
+    yield example
+    if right.any():
+        # A mirrored relation gives the same values, so it is hidden too.
+        ends = [frozenset(reading.entities[one.subject.id].ends.get(slot, ())) for one, slot in pairs]
+        answers = frozenset().union(*(one for one, good in zip(ends, right, strict=True) if good))
+        mirrored = np.array([2 * len(one & answers) > len(one) for one in ends])
+        yield example.without(right | mirrored, HIDDEN_IMPORTANCE)
+
+
+def fit(
+    examples: Sequence[Example], prior: Mapping[str, float], stiffness: Mapping[str, float], learn_words: bool = False, signs: Mapping[str, float] | None = None
+) -> tuple[dict[str, float], dict[str, dict[str, float]]]:
+    """The weights of the features, in the order of `prior`; and those of each slot's words.
+
+    A weight keeps the sign of its prior, or of its entry in `signs`, so that better evidence never scores worse.
+    """
+    examples = [one for one in examples if len(one.right)]
+    features = sparse.csr_array(np.vstack([one.features for one in examples]), dtype=np.float64)
+    columns = _word_columns(examples) if learn_words else {}
+    if columns:
+        places = [
+            [columns[slot, cue] for cue in cues if (slot, cue) in columns]
+            for one in examples
+            for slot, cues in one.words
+        ]
+        flat = np.array([at for row in places for at in row], np.int32)
+        starts = np.cumsum([0, *map(len, places)])
+        words = sparse.csr_array((np.ones(len(flat)), flat, starts), (len(places), len(columns)))
+        features = sparse.csr_array(sparse.hstack([features, words], format="csr"))
+    fitted = fit_choice(
+        features,
+        np.array([len(one.right) for one in examples]),
+        np.concatenate([one.right for one in examples]),
+        np.array([one.importance for one in examples]),
+        np.array([*prior.values(), *[0.0] * len(columns)]),
+        np.array([*(stiffness[name] for name in prior), *[WORD_STIFFNESS] * len(columns)]),
+        np.sign([*(signs or prior).values(), *[0.0] * len(columns)]),
+    ).tolist()
+    learnt: dict[str, dict[str, float]] = {}
+    for (slot, cue), weight in zip(columns, fitted[len(prior) :], strict=True):
+        if abs(weight) >= 0.01:
+            learnt.setdefault(slot, {})[cue] = round(weight, 2)
+    return {name: round(weight, 2) + 0.0 for name, weight in zip(prior, fitted, strict=False)}, learnt
+
+
+def _word_columns(examples: Sequence[Example]) -> dict[tuple[str, str], int]:
+    """A slot may learn the cues that asked for it, and any cue that is common."""
+    asked = {
+        (slot, cue)
+        for one in examples
+        for (slot, cues), right in zip(one.words, one.right, strict=True)
+        if right
+        for cue in cues
+    }
+    offered = Counter((slot, cue) for one in examples for slot, cues in one.words for cue in cues)
+    common = {pair for pair, count in offered.items() if count >= 20}
+    return {pair: at for at, pair in enumerate(sorted(asked | common))}

@@ -1,0 +1,242 @@
+"""Rank entities for a query by their names and text, and by their facts with the entities that it links."""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from kgneo.explore.wording import joined, sentence
+from kgneo.link.candidates import lucene
+from kgneo.link.knowledge import knowledge
+from kgneo.link.linking import Reading, likeliest
+from kgneo.link.question import FILLERS, Question
+from kgneo.link.selection import Selection
+from kgneo.link.weights import RANK
+from kgneo.maths.similarity import Floats
+from kgneo.results import Reason, Result
+from kgneo.search import answering
+from kgneo.store import models, naming
+from kgneo.store.connection import Store
+from kgneo.store.neighbourhood import Neighbourhood, Slot
+from kgneo.store.queries import query
+from kgneo.text import names
+from kgneo.text.words import STOP_WORDS, stem
+
+PARTS = {
+    "link": ("linked", "linked_share"),
+    "name": ("name_cover", "name_precision", "name_pairs", "name_length"),
+    "text": ("bm25", "bm25_share", "text_cover", "rest_cover"),
+    "relatedness": ("neighbour", "neighbour_of_several", "slot", "neighbour_cover"),
+    "popularity": ("degree",),
+}
+FEATURES = [name for part in PARTS.values() for name in part]
+TEXTS = {
+    "link": ("the query names it", "查询提到了它"),
+    "name": ("its name has the query's words", "名称含有查询中的词"),
+    "text": ("its text has the query's words", "文本含有查询中的词"),
+    "popularity": ("it is well connected", "关联的事实较多"),
+}
+TEXT_CANDIDATES = 25
+NEIGHBOUR_CANDIDATES = 25
+NEIGHBOURS_OFFERED = 300
+ANCHORS = 3
+# With a filter, the text index is read to the end, so that the filter comes before the top k.
+EVERYTHING = 2**31 - 1
+
+
+@dataclass
+class Anchor:
+    """A linked entity. `share` is its mention's part of the query, and `chances` how likely each slot is asked for."""
+
+    entity: Neighbourhood
+    share: float
+    chances: dict[Slot, float]
+    tokens: range
+
+    def slot_of(self, node: int) -> Slot | None:
+        """The likeliest slot that holds a node."""
+        if node not in self.entity.neighbours:
+            return None
+        return next(slot for slot in self.chances if node in self.entity.end_sets[slot])
+
+
+@dataclass
+class Candidates:
+    ids: list[str]
+    names: list[str]
+    nodes: list[int]
+    features: Floats
+    anchors: list[Anchor]
+
+
+def rank(store: Store, reading: Reading, k: int, selection: Selection) -> list[Result]:
+    found = candidates(store, reading, k, selection)
+    if not found.ids:
+        return []
+    terms = contributions(store, found.features)
+    scores = terms.sum(1).round(9)
+    order = sorted(range(len(found.ids)), key=lambda at: (-scores[at], found.ids[at]))[:k]
+    return [_result(store, found, at, terms[at], reading.question.language) for at in order]
+
+
+def default_weights() -> Floats:
+    return np.array([RANK[name] for name in FEATURES])
+
+
+def contributions(store: Store, features: Floats) -> Floats:
+    """What each feature adds to each score: by the trained model if there is one."""
+    trees = store.cached("rank", lambda: _trained(store))
+    if trees is None:
+        return features * default_weights()
+    return features * default_weights() + trees.contributions(features)
+
+
+def _trained(store: Store) -> Any:
+    model = models.load(store, "rank")
+    if model is None:
+        return None
+    from kgneo.maths.lambdamart import Trees
+
+    return Trees(model.data["trees"])
+
+
+def _anchors(store: Store, reading: Reading) -> list[Anchor]:
+    question, known = reading.question, knowledge(store)
+    chosen = likeliest(reading, ANCHORS)
+    options = {one.subject.id: one for one in answering.options(reading, known, chosen)}
+    anchors = []
+    for one in chosen:
+        if one.id in options:
+            scores = answering.scores(options[one.id], known, question.language).astype(float)
+            chances = np.exp((scores - scores.max()) / 2).tolist()
+            slots = [(slot, chance) for slot, chance in zip(options[one.id].slots, chances, strict=True) if not slot.attribute]
+            share = sum(question.weights[one.span.start : one.span.end]) / max(sum(question.weights), 1e-9)
+            ordered = dict(sorted(slots, key=lambda pair: -pair[1]))
+            anchors.append(Anchor(reading.entities[one.id], math.sqrt(share) * _chance(one.score + 1), ordered, range(*one.span)))
+    return anchors
+
+
+def _chance(score: float) -> float:
+    return 1 / (1 + math.exp(-max(score, -30)))
+
+
+def _offered(anchors: list[Anchor], limit: int) -> dict[int, float]:
+    """The neighbours that are worth a look: those in the likeliest slots, and those of several anchors."""
+    merit: dict[int, float] = defaultdict(float)
+    for anchor in anchors:
+        own: dict[int, float] = {}
+        for slot, chance in anchor.chances.items():
+            if len(own) < limit:
+                own = dict.fromkeys(anchor.entity.ends[slot][:limit], anchor.share * chance) | own
+        for node, value in own.items():
+            merit[node] += value
+    for first, second in pairwise([*anchors, *anchors[:1]] if len(anchors) > 2 else anchors):
+        for node in sorted(first.entity.neighbours & second.entity.neighbours)[:limit]:
+            merit[node] += min(first.share, second.share)
+    return merit
+
+
+def candidates(store: Store, reading: Reading, k: int, selection: Selection, also: list[str] | None = None) -> Candidates:
+    """The entities to rank, with a row of features each. `also` are ids to include whatever they match."""
+    question = reading.question
+    anchors = _anchors(store, reading)
+    weights = _term_weights(question)
+    terms = [stem(token) if weight else "" for token, weight in zip(question.tokens, weights, strict=True)]
+    links: dict[str, tuple[float, float]] = {}
+    for one in reading.candidates:
+        share = sum(weights[one.span.start : one.span.end]) / max(sum(weights), 1e-9)
+        links[one.id] = max(links.get(one.id, (0, 0)), (_chance(one.score), _chance(one.score) * share**2))
+    offered = _offered(anchors, (NEIGHBOURS_OFFERED + k) * (20 if selection else 1))
+    rows = store.value(
+        query("search/ranked", filter=selection.cypher),
+        text=lucene("kg_words", terms, question.han),
+        depth=EVERYTHING if selection else 4 * (TEXT_CANDIDATES + k) + 10_000 * bool(also),
+        limit=TEXT_CANDIDATES + k,
+        ids=[one for one, (chance, _) in links.items() if chance > 0.05] + (also or []),
+        nodes=list(offered),
+        merits=list(offered.values()),
+        neighbours=NEIGHBOUR_CANDIDATES + k,
+        naming=store.naming(question.language),
+        **selection.parameters,
+    )
+    describe = _Describer(question, terms, weights, anchors, max((row[3] for row in rows), default=0))
+    features = np.array([[*links.get(row[0], (0, 0)), *describe(*row[2:])] for row in rows]).reshape(-1, len(FEATURES))
+    return Candidates([row[0] for row in rows], [naming.display(row[1]) for row in rows], [row[2] for row in rows], features, anchors)
+
+
+def _term_weights(question: Question) -> list[float]:
+    """Function words count for nothing, unless the query has no other words."""
+    weights = list(question.weights)
+    for word in question.words:
+        if word.text in FILLERS:
+            weights[word.span.start : word.span.end] = [0.5] * (word.span.end - word.span.start)
+    return weights if any(weights) else [1.0] * len(weights)
+
+
+class _Describer:
+    """The features of a candidate, after the two of its link."""
+
+    def __init__(self, question: Question, terms: list[str], weights: list[float], anchors: list[Anchor], best: float) -> None:
+        self._anchors, self._best = anchors, max(best, 1e-9)
+        self._stems = frozenset(map(stem, question.tokens))
+        self._pairs = frozenset(pairwise(map(stem, question.tokens)))
+        named = {at for anchor in anchors[:1] for at in anchor.tokens}
+        self._all = self._shares((term, weight) for term, weight in zip(terms, weights, strict=True))
+        self._rest = self._shares((term, weight) for at, (term, weight) in enumerate(zip(terms, weights, strict=True)) if at not in named)
+
+    @staticmethod
+    def _shares(weighted: Any) -> dict[str, float]:
+        found = {term: weight for term, weight in weighted if term}
+        return {term: weight / sum(found.values()) for term, weight in found.items()}
+
+    def __call__(self, node: int, bm25: float, degree: int, lines: list[str], indexed: str) -> list[float]:
+        best = (0.0, 0.0, 0.0, 0.0)
+        for line in lines:
+            own, pairs = _name_terms(line)
+            if shared := own & self._stems:
+                cover = sum(self._all.get(term, 0) for term in shared)
+                best = max(best, (cover, len(shared) / len(own), len(pairs & self._pairs) / max(len(self._pairs), 1), math.log(len(own))))
+        text = f" {indexed} "
+        present = {term for term in self._all if f" {term} " in text}
+        rest = sum(self._rest.get(term, 0) for term in present)
+        slots = [(anchor, slot) for anchor in self._anchors if (slot := anchor.slot_of(node))]
+        near = sorted((anchor.share for anchor, _ in slots), reverse=True)
+        return [
+            *best,
+            math.log1p(bm25),
+            bm25 / self._best,
+            sum(self._all[term] for term in present),
+            rest,
+            sum(near[:1]),
+            sum(near[1:]),
+            sum(anchor.share * anchor.chances[slot] for anchor, slot in slots),
+            sum(near[:1]) * rest,
+            math.log1p(degree) / 5,
+        ]
+
+
+@lru_cache(100_000)
+def _name_terms(line: str) -> tuple[frozenset[str], frozenset[tuple[str, str]]]:
+    tokens = names.decode(line).tokens
+    content = [token for token in tokens if not (token.isascii() and token in STOP_WORDS)] or tokens
+    return frozenset(map(stem, content)), frozenset(pairwise(map(stem, tokens)))
+
+
+def _result(store: Store, found: Candidates, at: int, terms: Floats, lang: str) -> Result:
+    by_feature = dict(zip(FEATURES, terms.tolist(), strict=True))
+    entity = found.ids[at], found.names[at]
+    reasons = []
+    for part, features in PARTS.items():
+        value = sum(by_feature[name] for name in features)
+        if part == "relatedness" and value:
+            slots = [(one.entity.entity, slot) for one in found.anchors if (slot := one.slot_of(found.nodes[at]))]
+            facts = [knowledge(store).relations.fact((one.id, one.name(lang)), slot, entity, lang) for one, slot in slots]
+            unjoined = "与查询中的实体没有直接关系" if lang == "zh" else "no fact joins it to the query's entities"
+            reasons.append(Reason(part, joined([sentence(fact, lang) for fact in facts], lang) or unjoined, value, facts))
+        elif value:
+            reasons.append(Reason(part, TEXTS[part][lang == "zh"], value))
+    return Result(*entity, sum(reason.value for reason in reasons), reasons)

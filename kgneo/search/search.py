@@ -1,0 +1,65 @@
+"""`search`: find the intent, link, look the target up, and otherwise rank entities."""
+
+import re
+
+from kgneo.errors import InputError
+from kgneo.explore import paths, suggest
+from kgneo.link import linking
+from kgneo.link.links import as_links
+from kgneo.link.question import Question
+from kgneo.link.resolve import index_advice
+from kgneo.link.selection import Selection
+from kgneo.results import Search
+from kgneo.search import lookup, ranking
+from kgneo.store.connection import Store
+
+SECTIONS = ("related",)
+_CONNECTION = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        r"how (?:is|are|was|were) .+ (?:and .+ (?:related|connected|linked)|(?:related|connected|linked) (?:to|with) )",
+        r"\b(?:relation|relationship|connection|link|path)s? between .+ and ",
+        r"what (?:do|does) .+ have in common|what connects .+ (?:and|to|with) ",
+        r".[和与跟同與].+(?:关系|關係|联系|聯繫|关联|關聯|共同点)",
+    )
+]
+
+
+def search(store: Store, text: str, k: int, selection: Selection, sections: list[str]) -> Search:
+    wanted = {one.strip() for given in sections for one in given.split(",")}
+    if unknown := wanted - set(SECTIONS):
+        raise InputError(f"--with {min(unknown)!r} is unknown. Choose from: {', '.join(SECTIONS)}.")
+    reading = linking.read(store, Question(text))
+    found = _connection(store, reading, k, selection)
+    if found is None:
+        found = _answer_or_ranking(store, reading, k, selection)
+    if "related" in wanted and found.links:
+        main = reading.entities[found.links[0].id]
+        found.related = suggest.like(store, [main], suggest.Method(), k, selection, reading.question.language).results
+    return found
+
+
+def _connection(store: Store, reading: linking.Reading, k: int, selection: Selection) -> Search | None:
+    """How two entities are related: the results are paths."""
+    if not any(pattern.search(reading.question.text) for pattern in _CONNECTION):
+        return None
+    # The wording says that there are two names, so the likeliest two will do.
+    ends = sorted(linking.likeliest(reading, 2), key=lambda one: one.span)
+    if len(ends) < 2:
+        return None
+    reading.chosen = ends
+    source, target = (reading.entities[one.id] for one in ends)
+    found = paths.between(store, source, target, 3, k, selection, reading.question.language)
+    return Search(list(found.results), as_links(store, reading), None, "connection", notes=found.notes)
+
+
+def _answer_or_ranking(store: Store, reading: linking.Reading, k: int, selection: Selection) -> Search:
+    notes: list[str] = []
+    if found := lookup.answer(store, reading, k, selection, notes):
+        answer, results = found
+        return Search(results, as_links(store, reading), answer, "list" if answer.conditions else "attribute")
+    results = ranking.rank(store, reading, k, selection)
+    if not results:
+        notes.append(index_advice(store) or "Nothing matches" + " and passes the filter" * bool(selection) + ".")
+    named = bool(reading.chosen) and not reading.question.context(reading.chosen[0].span).words
+    return Search(results, as_links(store, reading), None, "entity" if named else "text", notes=notes)
