@@ -109,8 +109,8 @@ TEMPLATES = {
         ["whose {r} is {t}", "{k} whose {r} is {t}", "{k} with {r} {t}", "which {k} has the {r} {t}"],
     ),
     "medical-kg-zh": (
-        ["{h}的{r}", "{h}{r}", "{h} {r}", "{h}有哪些{r}", "{h}的{r}是什么"],
-        ["{r}是{t}的{k}", "哪些{k}的{r}是{t}", "什么{k}的{r}有{t}", "{t}是什么{k}的{r}"],
+        ["{h}的{r}", "{h}{r}", "{h} {r}", "{h}有哪些{r}", "{h}的{r}是什么", "{h}要{v}什么{s}", "{h}{v}哪些{s}"],
+        ["{r}是{t}的{k}", "哪些{k}的{r}是{t}", "什么{k}的{r}有{t}", "{t}是什么{k}的{r}", "哪些{k}会{v}{t}"],
     ),
 }
 
@@ -130,11 +130,50 @@ def templated(data, name, count):
     for at in range(count):
         fact = rng.choice(by_relation[rng.choice(sorted(by_relation))])
         head, tail, inverse = entities[fact["head"]], entities[fact["tail"]], at % 3 == 0
-        words = {"h": head["name"], "t": tail["name"], "r": relations[fact["relation"]], "k": head["types"].split("|")[0]}
+        words = {
+            "h": head["name"],
+            "t": tail["name"],
+            "r": relations[fact["relation"]],
+            "k": head["types"].split("|")[0],
+        }
+        # A light verb, and a shortened name for the kind of thing that is asked for.
+        words |= {"v": rng.choice("用选找去做看"), "s": tail["types"].split("|")[0][: rng.choice((1, 2))]}
         subject = "t" if inverse else "h"
         if words[subject].isascii() and at % 5 == 0:
             surname = (tail if inverse else head)["types"] == "human" and len(words[subject].split()[-1]) > 3
             words[subject] = words[subject].split()[-1] if surname else with_typo(words[subject], rng)
         text = rng.choice(TEMPLATES[name][inverse]).format(**words)
-        found.append({"text": text, "entity": (tail if inverse else head)["id"], "relation": "^" * inverse + fact["relation"]})
+        found.append(
+            {"text": text, "entity": (tail if inverse else head)["id"], "relation": "^" * inverse + fact["relation"]}
+        )
     return found
+
+
+def unanswerable(data, name, asked):
+    """Generated questions: real ones, put to another entity that has nothing like the relation."""
+    rng, relations = random.Random(0), {}
+    for fact in rows(data / name / "triples.tsv.gz"):
+        relations.setdefault(fact["head"], set()).update(fact["relation"])
+    others = [one for one in sorted(relations) if one.isalpha() and len(one) > 2]
+    pairs = ((row, rng.choice(others)) for row in asked if row["mention"])
+    return [
+        {"text": row["text"].replace(row["mention"], other), "entity": other, "status": "lacking"}
+        for row, other in pairs
+        if relations[other].isdisjoint(row["relation"])
+    ]
+
+
+def judgements(data, odd):
+    """Each dbpedia-entity-lists query of one half that has a relevant entity in fb15k-237, with its grades."""
+    grades = {}
+    for row in rows(data / "dbpedia-entity-lists" / "qrels.tsv"):
+        if row["entity"]:
+            grades.setdefault(row["query"], {})[row["entity"]] = int(row["grade"])
+    asked = questions(data, "dbpedia-entity-lists", odd)
+    return {row["text"]: grades[row["id"]] for row in asked if any(grades.get(row["id"], {}).values())}
+
+
+def report(*cells):
+    print(
+        "| " + " | ".join(f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in cells) + " |", flush=True
+    )

@@ -1,4 +1,4 @@
-"""Fit the default weights of linking and answering, on the even rows of all question sets together.
+"""Fit the default weights of linking, answering and ranking, on the even rows of all question sets together.
 
 Each set counts about equally, whatever its size. Run it twice: candidates are pruned by the weights in place.
 """
@@ -9,12 +9,15 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import datasets
+import numpy as np
+
 from kgneo.errors import InputError
+from kgneo.evaluate.rank import describe
 from kgneo.link import linking, weights
-from kgneo.search import answering, examples
 from kgneo.link.knowledge import knowledge
 from kgneo.link.question import Question
 from kgneo.link.slot_features import WORDING
+from kgneo.search import answering, examples
 from kgneo.store.models import Model
 
 # Where a weight starts, and stays if the data says nothing about it. It keeps its sign, unless it starts at 0.
@@ -25,7 +28,7 @@ LINK_PRIOR = {
         "exact_rival": -1, "shared_part": -0.3, "given_inexact": 1, "part_share": 1, "part_start": 0, "part_end": 1,
         "part_gaps": -1, "han_part": 0, "han_part_share": 1, "han_part_start": 1, "han_part_end": 0.5,
         "han_part_gaps": 0, "part_whole": 2, "part_proper": 0.5, "part_rare": 1, "part_plain_rest": 0, "surname": 1,
-        "short_form": 1,
+        "short_form": 1, "part_ordinary": -2, "part_typo": -1,
     },
     "mention": {
         "bias": -5, "given": 1, "han": 0, "rarity": 1, "rarest_word": 1, "length": 1, "han_length": 1, "proper": 0.5,
@@ -46,14 +49,42 @@ LINK_PRIOR = {
 }  # fmt: skip
 ANSWER_PRIOR = (
     dict.fromkeys(answering.FEATURES, 0)
-    | dict.fromkeys(WORDING[:17] + ("value_fits", "new_near", "all_explained", "instances", "right_way"), 0.5)
+    | dict.fromkeys(
+        (
+            *WORDING[:17],
+            "value_fits",
+            "new_near",
+            "all_explained",
+            "instances",
+            "right_way",
+            "lead",
+            "named_word",
+            "unsure_link",
+        ),
+        0.5,
+    )
     | dict.fromkeys(("value_misfits", "worst_word", "unknown_name", "stranger_beside", "name_beside"), -0.5)
     | {name: -0.5 for name in answering.FEATURES if "unexplained" in name}
     | {"link": 0.1, "weak_link": 1, "behind": -0.5, "other_way": -2.5, "wrong_way": -3, "no_question": -10}
-    | {"cue_near": 2.5, "inexact": -0.7, "inexact_beside": -2}
+    | {"cue_near": 3, "other_relation": -1.5, "named_outright": 1.5, "inexact": -0.7, "inexact_beside": -2}
 )
+RANK_PRIOR = {
+    "linked": 1, "linked_share": 4, "name_cover": 1.5, "name_precision": 1, "name_pairs": 0.5, "name_length": -0.1,
+    "bm25": 0.2, "bm25_share": 1, "text_cover": 1, "rest_cover": 0.5, "neighbour": 0.5, "neighbour_of_several": 1,
+    "slot": 1.5, "neighbour_cover": 1.5, "degree": 0.5,
+}  # fmt: skip
 # The sets say little about these, or mislead: fb15k-237 holds most relations in both directions.
-FIRM = {"inexact", "other_way", "wrong_way", "no_question", "cue_near", "coherence", "concepts"}
+FIRM = {
+    "other_relation",
+    "named_outright",
+    "inexact",
+    "other_way",
+    "wrong_way",
+    "no_question",
+    "cue_near",
+    "coherence",
+    "concepts",
+}
 # Name: its graph, its importance in all, and the most rows to read. Generated sets cover plain, common forms.
 SETS = {
     "simplequestions-fb15k237": ("fb15k-237", 2500, 7000),
@@ -64,14 +95,14 @@ SETS = {
     "nlpcc2016-kbqa": ("nlpcc2016-kbqa", 1500, 2500),
     "generated names": ("fb15k-237", 600, 600),
     "generated English": ("codex-s", 700, 700),
-    "generated Chinese": ("medical-kg-zh", 400, 400),
+    "generated Chinese": ("medical-kg-zh", 600, 600),
 }
 # How much a row with no right answer counts. A question whose subject is missing may rightly link another entity.
 NIL_LINK = {"y-erd-fb15k237": 0.2}
-NIL_ANSWER = {"nil": 1.0, "no_entity": 1.0, "entity_only": 0.1}
+NIL_ANSWER = {"nil": 1.0, "no_entity": 1.0, "entity_only": 0.1, "lacking": 0.5}
 # Added to the fitted bias: where the line is drawn between missing something and being wrong.
-LINK_SHIFT = 0.0
-ANSWER_SHIFT = {"en": 0.0, "zh": 0.0}
+LINK_SHIFT = 0.4
+ANSWER_SHIFT = {"en": -0.3, "zh": 0.8}
 
 
 def read(store, text, mention=None):
@@ -108,7 +139,8 @@ def rows_of(data, name, graph, most):
     if name.startswith("generated"):
         return datasets.templated(data, graph, most)
     rows = datasets.questions(data, name, odd=False)
-    return sorted(rows, key=lambda row: name.startswith("nlpcc") and int(row["n_relations"]) < 3)[:most]
+    rows = sorted(rows, key=lambda row: name.startswith("nlpcc") and int(row["n_relations"]) < 3)[:most]
+    return rows + datasets.unanswerable(data, name, rows[::3]) if name.startswith(("nlpcc", "ccks")) else rows
 
 
 def gather(graphs, data):
@@ -137,6 +169,21 @@ def gather(graphs, data):
     return links, answers
 
 
+def rank_examples(graphs, data):
+    """One example for each relevant entity: it should come before the query's irrelevant candidates."""
+    asked = [("fb15k-237", text, grades, 4.0) for text, grades in datasets.judgements(data, odd=False).items()]
+    for graph in ("fb15k-237", "medical-kg-zh"):
+        named = datasets.half(datasets.rows(data / graph / "entities.tsv.gz"), False, "name")
+        asked += [(graph, row["name"], {row["id"]: 1}, 0.5) for row in random.Random(0).sample(named, 150)]
+    for graph, text, grades, importance in asked:
+        query = describe(graphs[graph].store, text, grades)
+        features, found = query.rows.features, query.rows.grades
+        for at in found.nonzero()[0]:
+            # Beside "none of these", whose score is 0, each rival is given as its lead over the relevant entity.
+            rivals = features[found < found[at]] - features[at]
+            yield examples.Example(rivals, np.zeros(len(rivals), bool), importance * found[at] / found.sum())
+
+
 def fitted(found, prior, signs, stiffness=2.0):
     return examples.fit(found, prior, {name: 200.0 if name in FIRM else stiffness for name in prior}, signs=signs)[0]
 
@@ -149,7 +196,9 @@ def main():
     weights.LINK.update({name: start[name] for name in prior})
     with ExitStack() as stack:
         names = {graph for graph, _, _ in SETS.values()}
-        links, answers = gather({name: stack.enter_context(datasets.graph_of(data, name)) for name in names}, data)
+        graphs = {name: stack.enter_context(datasets.graph_of(data, name)) for name in names}
+        rank = fitted(list(rank_examples(graphs, data)), RANK_PRIOR, RANK_PRIOR, 4.0)
+        links, answers = gather(graphs, data)
     link = fitted(links, prior, prior)
     link["bias"] = round(link["bias"] + LINK_SHIFT, 2)
     both = fitted(answers["en"] + answers["zh"], ANSWER_PRIOR, ANSWER_PRIOR)
@@ -158,7 +207,7 @@ def main():
         answer[language]["bias"] = round(answer[language]["bias"] + shift, 2)
     parts = {part: {name: link[name] for name in names} for part, names in LINK_PRIOR.items()}
     path = Path(weights.__file__).with_suffix(".json")
-    path.write_text(json.dumps(json.loads(path.read_text()) | {"link": parts, "answer": answer}, indent=1) + "\n")
+    path.write_text(json.dumps({"link": parts, "answer": answer, "rank": rank}, indent=1) + "\n")
 
 
 if __name__ == "__main__":

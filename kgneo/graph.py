@@ -11,7 +11,21 @@ from typing import TYPE_CHECKING, Any
 from kgneo import limits
 from kgneo.errors import InputError
 from kgneo.ingest.options import many, pairs, read_options
-from kgneo.results import Adopted, Card, Link, Loaded, Paths, RelationGraph, Report, Result, Results, Search, Similarity, Status, Suggestions
+from kgneo.results import (
+    Adopted,
+    Card,
+    Link,
+    Loaded,
+    Paths,
+    RelationGraph,
+    Report,
+    Result,
+    Results,
+    Search,
+    Similarity,
+    Status,
+    Suggestions,
+)
 from kgneo.server.database import Database
 
 if TYPE_CHECKING:
@@ -199,7 +213,14 @@ class Graph:
         return card(self._loaded(k), entity, k, self._selection(type, where))
 
     def similar(
-        self, entity: str, other: str | None = None, *, method: str = "default", k: int = 10, type: Texts = (), where: Texts = ()
+        self,
+        entity: str,
+        other: str | None = None,
+        *,
+        method: str = "default",
+        k: int = 10,
+        type: Texts = (),
+        where: Texts = (),
     ) -> Similarity:
         """How alike two entities are, or the entities most like one."""
         from kgneo.explore.similar import similar
@@ -207,7 +228,14 @@ class Graph:
         return similar(self._loaded(k), entity, other, method, k, self._selection(type, where))
 
     def related(
-        self, entity: str, *, about: str | None = None, method: str = "default", k: int = 10, type: Texts = (), where: Texts = ()
+        self,
+        entity: str,
+        *,
+        about: str | None = None,
+        method: str = "default",
+        k: int = 10,
+        type: Texts = (),
+        where: Texts = (),
     ) -> Results[Result]:
         """Entities of some type that go with this one, in the way that `about` describes."""
         from kgneo.explore.related import related

@@ -96,28 +96,25 @@ class Link(Result):
 
 
 @dataclass
-class Answer(Data):
-    """`values` are entities, or the plain values of an attribute. `total` counts those not listed too."""
+class Condition(Data):
+    """A relation or attribute of an entity. `inverse` means that the entity is the tail."""
 
     entity: str
     relation: str
     inverse: bool
-    values: list[Any]
-    total: int
-    confidence: float
     entity_name: str
     relation_name: str
-    # In a list question, the further entities that every value is joined to.
-    conditions: list["Condition"] = field(default_factory=list)
 
 
 @dataclass
-class Condition(Data):
-    entity: str
-    relation: str
-    inverse: bool
-    entity_name: str
-    relation_name: str
+class Answer(Condition):
+    """`values` are entities, or the plain values of an attribute. `total` counts those not listed too."""
+
+    values: list[Any]
+    total: int
+    confidence: float
+    # In a list question, the further conditions that every value meets.
+    conditions: list[Condition] = field(default_factory=list)
 
 
 @dataclass

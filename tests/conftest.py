@@ -150,7 +150,11 @@ def launch(credentials):
     """Start the real command, pointed at the suite's server unless --graph says otherwise."""
 
     def start(*arguments, **environment):
-        own = {"NEO4J_URI": credentials.uri, "NEO4J_USERNAME": credentials.username, "NEO4J_PASSWORD": credentials.password}
+        own = {
+            "NEO4J_URI": credentials.uri,
+            "NEO4J_USERNAME": credentials.username,
+            "NEO4J_PASSWORD": credentials.password,
+        }
         return subprocess.Popen(
             [sys.executable, "-m", "kgneo", *map(str, arguments)],
             env=os.environ | own | environment,

@@ -1,10 +1,11 @@
 """Commands that ask the graph a question: one from the command line, or one for each row of a table."""
 
+from collections.abc import Callable
 from typing import Any
 
 import click
 
-from kgneo.cli.options import asking, emit, graph, print_json, repeated
+from kgneo.cli.options import F, asking, emit, graph, print_json, repeated
 from kgneo.errors import InputError
 
 
@@ -56,7 +57,7 @@ def show(**options: Any) -> None:
     _ask("show", options, ["entity"])
 
 
-def _method(choices: str) -> Any:
+def _method(choices: str) -> Callable[[F], F]:
     return click.option("--method", default="default", metavar="NAME", help=f"Instead of the default: {choices}.")
 
 

@@ -88,8 +88,11 @@ def adopt(yes: bool, **options: Any) -> None:
     """Work on a graph that is already in Neo4j. All that is added starts with Kg, KG_ or kg_."""
     chosen = graph()
     if interactive() and not (yes or options["dry_run"] or wants_json()):
-        emit(chosen.adopt(**options | {"dry_run": True}))
-        click.confirm("Adopt it this way? To change it, say no and use --id, --name or --exclude.", True, True, err=True)
+        proposing: dict[str, Any] = options | {"dry_run": True}
+        emit(chosen.adopt(**proposing))
+        click.confirm(
+            "Adopt it this way? To change it, say no and use --id, --name or --exclude.", True, True, err=True
+        )
     emit(chosen.adopt(**options))
 
 

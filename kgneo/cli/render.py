@@ -93,7 +93,9 @@ def _search(result: results.Search) -> None:
         more = answer.total - len(answer.values)
         values = cell(answer.values) + f" and {more:,} more" * bool(more)
         asked = (
-            f"? · {one.relation_name} · {one.entity_name}" if one.inverse else f"{one.entity_name} · {one.relation_name}"
+            f"? · {one.relation_name} · {one.entity_name}"
+            if one.inverse
+            else f"{one.entity_name} · {one.relation_name}"
             for one in (answer, *answer.conditions)
         )
         say(f"{' & '.join(asked)} → {values}", bold=True)
@@ -133,7 +135,9 @@ def _card(card: results.Card) -> None:
     slots: dict[tuple[str, str], list[str]] = {}
     for fact in card.facts:
         outgoing = fact.head == card.id
-        slot = (fact.relation, f"{fact.relation_name} →") if outgoing else ("^" + fact.relation, f"← {fact.relation_name}")
+        slot = (
+            (fact.relation, f"{fact.relation_name} →") if outgoing else ("^" + fact.relation, f"← {fact.relation_name}")
+        )
         slots.setdefault(slot, []).append(fact.tail_name if outgoing else fact.head_name)
     for (slot_id, title), names in slots.items():
         more = card.fact_counts[slot_id] - len(names)
@@ -143,7 +147,9 @@ def _card(card: results.Card) -> None:
 
 @_render.register
 def _report(report: results.Report) -> None:
-    table([(name, f"{value:,}" if type(value) is int else value) for name, value in report.counts.items() if value != []])
+    table(
+        [(name, f"{value:,}" if type(value) is int else value) for name, value in report.counts.items() if value != []]
+    )
 
 
 @_render.register
@@ -151,7 +157,10 @@ def _loaded(loaded: results.Loaded) -> None:
     for one in loaded.tables:
         say(f"{one.input}: {one.rows:,} rows of {one.kind}" + f" ({one.format})" * loaded.dry_run)
         if loaded.dry_run:
-            rows = [(name, use, " | ".join(_typed(row[name]) for row in one.sample[:3])) for name, use in one.columns.items()]
+            rows = [
+                (name, use, " | ".join(_typed(row[name]) for row in one.sample[:3]))
+                for name, use in one.columns.items()
+            ]
             table(rows, ("column", "read as", "first values"), indent="  ")
         for note in one.notes:
             click.echo(safe(f"  Note on {one.input}: {note}"), err=True)
@@ -169,7 +178,10 @@ def _adopted(adopted: results.Adopted) -> None:
         (label, f"{one['nodes']:,}", one["id_prefix"] + (one["id"] or "(numbered)"), one["name"], one["description"])
         for label, one in adopted.labels.items()
     ]
-    table(rows + [(label, "left out", "", "", "") for label in adopted.left_out], ("label", "nodes", "id", "name", "description"))
+    table(
+        rows + [(label, "left out", "", "", "") for label in adopted.left_out],
+        ("label", "nodes", "id", "name", "description"),
+    )
     _report(adopted)
 
 

@@ -19,7 +19,9 @@ def evaluate_similar(store: Store, source: Any, options: ReadOptions) -> Report:
     from scipy.stats import spearmanr
 
     def rated(_: Table, cells: dict[str, Any]) -> tuple[float, dict[str, float]]:
-        return number(cells["label"]), similar.similar(store, cells["entity"], cells["other"], "default", 1, Selection()).measures
+        return number(cells["label"]), similar.similar(
+            store, cells["entity"], cells["other"], "default", 1, Selection()
+        ).measures
 
     rows = read_rows(source, options, ("entity", "other", "label"), (), rated)
     labels = [label for label, _ in rows]
@@ -36,7 +38,10 @@ def evaluate_suggest(store: Store, source: Any, options: ReadOptions) -> Report:
     """R-precision: given the examples in `entities`, the share of those in `entity` among as many results."""
 
     def listed(table: Table, cells: dict[str, Any]) -> list[list[str]]:
-        lists = [[one.entity.id for one in resolve_together(store, table.split(cells[name]), [])] for name in ("entities", "entity")]
+        lists = [
+            [one.entity.id for one in resolve_together(store, table.split(cells[name]), [])]
+            for name in ("entities", "entity")
+        ]
         if not all(lists):
             raise InputError("both entities (the examples) and entity (the rest of the list) need a value.")
         return lists

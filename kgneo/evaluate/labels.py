@@ -20,7 +20,11 @@ NAMES = {
 
 
 def read_rows(
-    source: Any, options: ReadOptions, required: Sequence[str], optional: Sequence[str], make: Callable[[Table, dict[str, Any]], T]
+    source: Any,
+    options: ReadOptions,
+    required: Sequence[str],
+    optional: Sequence[str],
+    make: Callable[[Table, dict[str, Any]], T],
 ) -> list[T]:
     """Make something of each row's cells. An error that `make` raises is reported with the row's line."""
     kind = Kind("labels", {name: NAMES.get(name, name) for name in (*required, *optional)}, tuple(required))
@@ -29,7 +33,9 @@ def read_rows(
 
     def take(cells: list[Any]) -> None:
         try:
-            rows.append(make(table, dict.fromkeys(optional, "") | {role: cells[at] for role, at in table.header.roles.items()}))
+            rows.append(
+                make(table, dict.fromkeys(optional, "") | {role: cells[at] for role, at in table.header.roles.items()})
+            )
         except InputError as error:
             raise BadRowError(str(error)) from error
 

@@ -63,7 +63,9 @@ def read_judgements(store: Store, source: Any, options: ReadOptions) -> dict[str
 
 def describe(store: Store, text: str, grades: dict[str, int]) -> Query:
     found = ranking.candidates(store, linking.read(store, Question(text)), 10, Selection(), list(grades))
-    rows = Judged(found.features, np.array([grades.get(one, 0) for one in found.ids]), found.features @ ranking.default_weights())
+    rows = Judged(
+        found.features, np.array([grades.get(one, 0) for one in found.ids]), found.features @ ranking.default_weights()
+    )
     return Query(text, rows, np.array([one in grades for one in found.ids]))
 
 
@@ -71,7 +73,9 @@ def train_rank(store: Store, source: Any, options: ReadOptions) -> Report:
     """A fifth of the queries choose the number of trees, and another fifth decides whether the model is used."""
     judgements = read_judgements(store, source, options)
     if len(judgements) < LEAST_QUERIES:
-        raise InputError(f"Training needs {LEAST_QUERIES} queries with a relevant entity, and there are {len(judgements)}.")
+        raise InputError(
+            f"Training needs {LEAST_QUERIES} queries with a relevant entity, and there are {len(judgements)}."
+        )
     texts = sorted(judgements, key=lambda text: (zlib.adler32(text.encode()) * 2654435761 % 2**32, text))
     queries = [describe(store, text, judgements[text]) for text in each(texts, "Reading queries")]
     unseen, validation = queries[::PARTS], queries[1::PARTS]
@@ -83,7 +87,11 @@ def train_rank(store: Store, source: Any, options: ReadOptions) -> Report:
     # Half the 95% margin: a gain that chance would give about one time in six is not worth a change.
     used = gain > (high - gain) / 2
     with writing(store) as writer:
-        writer.write(models.save("rank", models.Model({"trees": trees.text})) if used else statement("build/delete_model", name="rank"))
+        writer.write(
+            models.save("rank", models.Model({"trees": trees.text}))
+            if used
+            else statement("build/delete_model", name="rank")
+        )
     figures = {
         "queries": len(queries),
         "unseen_queries": len(unseen),
@@ -110,7 +118,9 @@ def evaluate_rank(store: Store, source: Any, options: ReadOptions) -> Report:
     whole, judged = [], []
     for text in each(list(judgements), "Searching"):
         grades = judgements[text]
-        whole.append(ndcg([grades.get(one.id, 0) for one in search(store, text, 10, Selection(), [])], list(grades.values())))
+        whole.append(
+            ndcg([grades.get(one.id, 0) for one in search(store, text, 10, Selection(), [])], list(grades.values()))
+        )
         if len(set(grades.values())) > 1:
             found = describe(store, text, grades)
             judged.append(found.ndcg(ranking.contributions(store, found.rows.features).sum(1), judged_only=True))

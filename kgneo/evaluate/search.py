@@ -2,25 +2,24 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from kgneo.errors import InputError
+from kgneo.evaluate.labels import each, read_rows
 from kgneo.evaluate.metrics import percentile, share
 from kgneo.ingest.options import ReadOptions
 from kgneo.ingest.tables import Table
-from kgneo.evaluate.labels import each, read_rows
-from kgneo.results import Report
 from kgneo.link import linking, weights
-from kgneo.search import answering, examples
 from kgneo.link.knowledge import knowledge
 from kgneo.link.links import link
 from kgneo.link.question import Question
 from kgneo.link.resolve import named
-from kgneo.search.search import search
 from kgneo.link.selection import Selection
+from kgneo.results import Report
+from kgneo.search import answering, examples
+from kgneo.search.search import search
 from kgneo.store import models
 from kgneo.store.connection import Store
 from kgneo.store.neighbourhood import Slot
@@ -49,7 +48,9 @@ class Labelled:
 def read_labels(store: Store, source: Any, options: ReadOptions) -> list[Labelled]:
     def labelled(table: Table, cells: dict[str, Any]) -> Labelled:
         entities = [found for one in table.split(cells["entity"]) for found in named(store, one) or [one]]
-        return Labelled(Question(cells["text"]).text, entities, table.split(cells["relation"]), cells["mention"] or None)
+        return Labelled(
+            Question(cells["text"]).text, entities, table.split(cells["relation"]), cells["mention"] or None
+        )
 
     return read_rows(source, options, ("text", "entity"), ("relation", "mention"), labelled)
 
@@ -66,9 +67,7 @@ def evaluate_link(store: Store, source: Any, options: ReadOptions) -> Report:
             anywhere.append(any(one in row.entities for one in found))
         else:
             false.append(bool(found))
-    return Report(
-        share("entity_accuracy", right) | share("entity_among_links", anywhere) | share("nil_linked", false)
-    )
+    return Report(share("entity_accuracy", right) | share("entity_among_links", anywhere) | share("nil_linked", false))
 
 
 def evaluate_search(store: Store, source: Any, options: ReadOptions) -> Report:
@@ -113,7 +112,9 @@ def train_search(store: Store, source: Any, options: ReadOptions) -> Report:
     learnt: dict[str, dict[str, float]] = defaultdict(dict)
     for language in [one for one in found if found[one]]:
         prior = {name: weights.ANSWER[language][name] for name in answering.FEATURES}
-        fitted[language], words = examples.fit(found[language], prior, dict.fromkeys(prior, STIFFNESS), learn_words=True)
+        fitted[language], words = examples.fit(
+            found[language], prior, dict.fromkeys(prior, STIFFNESS), learn_words=True
+        )
         for slot, cues in words.items():
             learnt[slot] |= cues
     with writing(store) as writer:

@@ -11,7 +11,13 @@ from kgneo.store.connection import Store
 
 Task = Callable[[Store, Any, ReadOptions], Report]
 TRAIN: dict[str, Task] = {"search": search.train_search, "rank": rank.train_rank}
-EVALUATE: dict[str, Task] = {"link": search.evaluate_link, "search": search.evaluate_search, "rank": rank.evaluate_rank, "similar": explore.evaluate_similar, "suggest": explore.evaluate_suggest}
+EVALUATE: dict[str, Task] = {
+    "link": search.evaluate_link,
+    "search": search.evaluate_search,
+    "rank": rank.evaluate_rank,
+    "similar": explore.evaluate_similar,
+    "suggest": explore.evaluate_suggest,
+}
 
 
 def _task(tasks: Mapping[str, Task], verb: str, name: str) -> Task:

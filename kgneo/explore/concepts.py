@@ -66,13 +66,17 @@ def shared_concepts(store: Store, examples: list[Neighbourhood], least: int) -> 
     shared = [
         (slot, node, count)
         for slot, found in holders.items()
-        for count, node in sorted(((count, node) for node, count in found.items() if count >= least), reverse=True)[: 5 * VALUES_PER_SLOT]
+        for count, node in sorted(((count, node) for node, count in found.items() if count >= least), reverse=True)[
+            : 5 * VALUES_PER_SLOT
+        ]
     ]
     sizes = subgraph.degrees(store, [node for _, node, _ in shared]).tolist()
     kept: list[tuple[int, Slot]] = []
     taken: Counter[Slot] = Counter()
     budget = MEMBER_FACTS
-    for (slot, node, count), size in sorted(zip(shared, sizes, strict=True), key=lambda one: (one[1] ** 0.75 / one[0][2] ** 4, one[0])):
+    for (slot, node, count), size in sorted(
+        zip(shared, sizes, strict=True), key=lambda one: (one[1] ** 0.75 / one[0][2] ** 4, one[0])
+    ):
         affordable = size <= budget and len(kept) < VALUES and taken[slot] < VALUES_PER_SLOT
         if size > count and (affordable or slot.relation in isa or not kept):
             kept.append((node, slot.reversed()))
@@ -81,7 +85,10 @@ def shared_concepts(store: Store, examples: list[Neighbourhood], least: int) -> 
     concepts = [Concept(slot.reversed(), node, *found) for (node, slot), found in subgraph.members(store, kept).items()]
     type_sizes = totals(store)["types"]
     held = Counter(name for one in examples for name in one.entity.types)
-    types = sorted((name for name in held if held[name] >= least), key=lambda name: (type_sizes.get(name, 1) / held[name] ** 4, name))
+    types = sorted(
+        (name for name in held if held[name] >= least),
+        key=lambda name: (type_sizes.get(name, 1) / held[name] ** 4, name),
+    )
     return concepts + [_type_concept(store, name) for name in types[:TYPES]]
 
 
@@ -114,15 +121,20 @@ def example_counts(store: Store, examples: list[Neighbourhood], concepts: list[C
             own = one.ends.get(concept.slot, ()) if concept.slot else one.entity.types
             counts[row, column] = counts[row, column] or concept.value in own
     concept_totals = np.array([concept.total for concept in concepts], float)
-    return Counts(counts, entity_totals(store, nodes.tolist()), concept_totals, max(totals(store)["total"], concept_totals.sum()))
+    return Counts(
+        counts, entity_totals(store, nodes.tolist()), concept_totals, max(totals(store)["total"], concept_totals.sum())
+    )
 
 
 def entity_totals(store: Store, nodes: list[int]) -> Floats:
     """n(e): the weight of all of an entity's memberships."""
-    return np.maximum(store.value(query("explore/entity_totals"), nodes=nodes, isa=isa_relations(store)), 1e-9)
+    found: list[float] = store.value(query("explore/entity_totals"), nodes=nodes, isa=isa_relations(store))
+    return np.maximum(found, 1e-9)
 
 
-def ancestry(store: Store, examples: list[Neighbourhood], concepts: list[Concept], counts: Counts) -> dict[Hashable, dict[Hashable, float]]:
+def ancestry(
+    store: Store, examples: list[Neighbourhood], concepts: list[Concept], counts: Counts
+) -> dict[Hashable, dict[Hashable, float]]:
     """What an upward walk can reach: from each example to its concepts, and on through isA facts.
 
     An example is its place in the list, and a concept is what `walk_key` gives.

@@ -34,7 +34,9 @@ def name_spans(text: str) -> list[tuple[int, int, str]]:
             )
             for end in range(first_end, min(start + NAME_TOKENS, len(tokens)) + 1):
                 key = "".join(folded[start:end])
-                ordinary = end == start + 1 and opens_sentence and not vectors.is_proper(key) and vectors.rarity(key) <= 5
+                ordinary = (
+                    end == start + 1 and opens_sentence and not vectors.is_proper(key) and vectors.rarity(key) <= 5
+                )
                 if end in ends and len(key) > 1 and key not in STOP_WORDS and not ordinary and not key.isdigit():
                     spans.append((start, end, key))
     return spans
@@ -57,14 +59,20 @@ def mention_statements(store: Store, graph: Projection, corpus: Model) -> Iterat
             counts.update(indexed.split())
             documents += 1
             row = row_of.get(owner)
-            close = set() if row is None else {row, *adjacency.indices[adjacency.indptr[row] : adjacency.indptr[row + 1]].tolist()}
+            close = (
+                set()
+                if row is None
+                else {row, *adjacency.indices[adjacency.indptr[row] : adjacency.indptr[row + 1]].tolist()}
+            )
             mentions: Counter[str] = Counter()
             reached = 0
             for start, end, name in sorted(found, key=lambda span: (span[0], -span[1])):
                 rows = [row_of[one] for one in bearers.get(name, ()) if one in row_of]
                 if rows and start >= reached:
                     # Of namesakes: the document's own entity, else its neighbour, else the best connected.
-                    mentions[graph.ids[max(rows, key=lambda one: (one == row, one in close, graph.degrees[one], -one))]] += 1
+                    mentions[
+                        graph.ids[max(rows, key=lambda one: (one == row, one in close, graph.degrees[one], -one))]
+                    ] += 1
                     reached = end
             mentions |= Counter([owner] * (row is not None))
             if mentions != Counter(dict(stored)):

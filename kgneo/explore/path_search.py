@@ -4,6 +4,7 @@ An entity's vector has one dimension for each neighbourhood that holds it, its o
 through entities with few neighbours, and those are also the cheapest to expand, so they are expanded first.
 """
 
+import math
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cache
@@ -111,20 +112,28 @@ class PathSearch:
             return []
         nodes = np.unique(np.concatenate([found.ravel() for found in paths]))
         sizes = subgraph.degrees(self.store, nodes.tolist())
-        self._sizes = dict(zip(nodes.tolist(), sizes.tolist(), strict=True)) | {node: len(ends) for node, ends in self._lists.items()}
+        self._sizes = dict(zip(nodes.tolist(), sizes.tolist(), strict=True)) | {
+            node: len(ends) for node, ends in self._lists.items()
+        }
         sizes = np.array([self._sizes[node] for node in nodes.tolist()])
         # Until an entity's neighbours are read, it is taken to share with the next only what the path shows.
         guesses = []
         for found in paths:
-            counts = sizes[np.searchsorted(nodes, found)] + 1.0
+            counts = sizes[np.searchsorted(nodes, found)].astype(np.float64) + 1
             steps, skips = 3 / np.sqrt(counts[:, :-1] * counts[:, 1:]), 1.5 / np.sqrt(counts[:, :-2] * counts[:, 2:])
             guesses.append(path_factors(counts, np.minimum(steps, 1), skips, self.literal).prod(1))
-        ranked = [found[np.argsort(-guess, kind="stable")[:count]].tolist() for found, guess in zip(paths, guesses, strict=True)]
+        ranked = [
+            found[np.argsort(-guess, kind="stable")[:count]].tolist()
+            for found, guess in zip(paths, guesses, strict=True)
+        ]
         self.complete &= all(len(found) <= count for found in paths)
-        kept, wanted, budget = [], set(), SCORING_FACTS
+        wanted: set[int] = set()
+        kept, budget = [], SCORING_FACTS
         # Take from each length in turn, since the guesses compare badly across lengths.
         for rank, path in sorted((rank, path) for found in ranked for rank, path in enumerate(found)):
-            unread = {node for node in path if node not in self._lists and self._sizes[node] <= limits.HUB_DEGREE} - wanted
+            unread = {
+                node for node in path if node not in self._lists and self._sizes[node] <= limits.HUB_DEGREE
+            } - wanted
             cost = sum(self._sizes[node] for node in unread)
             if cost <= budget or rank == 0:
                 kept.append(path)
@@ -143,7 +152,7 @@ class PathSearch:
             if first in self._lists and second in self._lists:
                 shared = len(similarity.intersection(self._lists[first], self._lists[second]))
                 adjacent = adjacent or second in self._lists[first]
-            return (shared + 2 * adjacent) / ((self._sizes[first] + 1) * (self._sizes[second] + 1)) ** 0.5
+            return (shared + 2 * adjacent) / math.sqrt((self._sizes[first] + 1) * (self._sizes[second] + 1))
 
         scored = []
         for length in {len(path) for path in paths}:
@@ -153,5 +162,7 @@ class PathSearch:
             skips = np.array([[cosine(a, b, False) for a, b in zip(path, path[2:], strict=False)] for path in found])
             factors = path_factors(counts, steps, skips, self.literal)
             widest = counts[:, 1:-1].max(1, initial=1) - 1
-            scored += [Scored(tuple(path), row, int(size)) for path, row, size in zip(found, factors, widest, strict=True)]
+            scored += [
+                Scored(tuple(path), row, int(size)) for path, row, size in zip(found, factors, widest, strict=True)
+            ]
         return scored

@@ -22,7 +22,9 @@ HUB_SHARE = 0.05
 HUB_LEAST = 30
 
 
-def paths(store: Store, entity: str, other: str, hops: int, method: str, write: bool, k: int, selection: Selection) -> Paths:
+def paths(
+    store: Store, entity: str, other: str, hops: int, method: str, write: bool, k: int, selection: Selection
+) -> Paths:
     if hops not in range(1, MOST_HOPS + 1):
         raise InputError(f"--hops is from 1 to {MOST_HOPS}, not {hops}.")
     literal = chosen("--method", method, METHODS) == "literal"
@@ -40,7 +42,14 @@ def paths(store: Store, entity: str, other: str, hops: int, method: str, write: 
 
 
 def between(
-    store: Store, source: Neighbourhood, target: Neighbourhood, hops: int, k: int, selection: Selection, lang: str, literal: bool = False
+    store: Store,
+    source: Neighbourhood,
+    target: Neighbourhood,
+    hops: int,
+    k: int,
+    selection: Selection,
+    lang: str,
+    literal: bool = False,
 ) -> Paths:
     search = PathSearch(store, source, target, selection, literal)
     scored = search.run(hops, k)
@@ -49,7 +58,11 @@ def between(
     entities = subgraph.entities(store, [node for one in scored[: 6 * k] for node in one.nodes])
     scored[: 6 * k] = sorted(
         scored[: 6 * k],
-        key=lambda one: (len(one.nodes) > 2 and not literal, -round(one.score, 12), [entities[node].id for node in one.nodes]),
+        key=lambda one: (
+            len(one.nodes) > 2 and not literal,
+            -round(one.score, 12),
+            [entities[node].id for node in one.nodes],
+        ),
     )
     best = scored[:k] if literal else _varied(scored, k, max(HUB_LEAST, HUB_SHARE * entity_count(store)))
     entities |= subgraph.entities(store, [node for one in best for node in one.nodes])
@@ -64,7 +77,9 @@ def between(
         factors = dict(zip(FACTORS, one.factors.tolist(), strict=True))
         product = " × ".join(f"{name} {value:.3g}" for name, value in factors.items())
         identity = " > ".join(stop.id for stop in stops)
-        results.append(Path(identity, text, one.score, [Reason("path", product, one.score, told)], stops, told, factors))
+        results.append(
+            Path(identity, text, one.score, [Reason("path", product, one.score, told)], stops, told, factors)
+        )
     notes = [] if results else [f"Found no path of up to {hops} hops." + " Try --hops 4." * (hops < MOST_HOPS)]
     if not search.complete:
         notes.append("The search was cut short: paths through the best connected entities were not all tried.")

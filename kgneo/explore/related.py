@@ -5,6 +5,7 @@ document, and the text of a pair is the names of the relations that join it, wit
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,7 +30,7 @@ from kgneo.text import vectors
 from kgneo.text.fold import language
 from kgneo.text.words import content_words, terms
 
-MEASURES = {
+MEASURES: dict[str, Callable[[Ints, int, Ints, int], Floats]] = {
     "default": maths.log_likelihood,
     "count": lambda both, *_: np.asarray(both, float),
     "chi2": maths.chi_square,
@@ -64,7 +65,9 @@ def related(store: Store, entity: str, about: str | None, method: str, k: int, s
     source = resolve(store, entity, notes)
     lang = language(entity + (about or ""))
     asked = Question(about or "")
-    found = _in_documents(store, source, asked.text, k, selection, notes) or _in_graph(store, source, asked.text, k, selection)
+    found = _in_documents(store, source, asked.text, k, selection, notes) or _in_graph(
+        store, source, asked.text, k, selection
+    )
     if not found:
         return Results([], notes=[*notes, f"Nothing within two hops of {source.entity.name(lang)} fits."])
     # A pair that meets no more often than chance still ranks, last.
@@ -133,9 +136,11 @@ def _in_documents(
     if words:
         # A fact that says what was asked counts too: a document names many entities, whatever it says of each.
         stated = _stated(knowledge(store), source, content_words(about))
-        lift = np.add(lift, _graph_lift([stated.get(node, 0) for node in nodes], content_words(about)))
+        lift = (lift + _graph_lift([stated.get(node, 0) for node in nodes], content_words(about))).tolist()
     both, second = np.array([(len(shared), all_documents) for _, shared, all_documents in found]).T
-    return Evidence("documents", nodes, both, first, second, corpus["documents"], np.array(lift), [subgraph.NONE] * len(nodes))
+    return Evidence(
+        "documents", nodes, both, first, second, corpus["documents"], np.array(lift), [subgraph.NONE] * len(nodes)
+    )
 
 
 def _slot_fits(known: Knowledge, slots: list[Slot], words: list[str]) -> Floats:
@@ -151,21 +156,29 @@ def _stated(known: Knowledge, source: Neighbourhood, words: list[str]) -> dict[i
     stated: dict[int, Floats] = {}
     for ends, fits in zip(source.ends.values(), _slot_fits(known, list(source.ends), words), strict=True):
         for node in ends if fits.any() else ():
-            stated[node] = np.maximum(stated[node], RELATION_EMPHASIS * fits) if node in stated else RELATION_EMPHASIS * fits
+            stated[node] = (
+                np.maximum(stated[node], RELATION_EMPHASIS * fits) if node in stated else RELATION_EMPHASIS * fits
+            )
     return stated
 
 
 def _graph_lift(counts: list[Floats | int], words: list[str]) -> Floats:
     background = np.array([math.exp(-2 - vectors.rarity(word)) for word in words])
     length = np.array([PAIR_WORDS])
-    return np.array([maths.context_lift(np.zeros((1, len(words))) + one, length, background, PAIR_WORDS).sum() for one in counts])
+    return np.array(
+        [maths.context_lift(np.zeros((1, len(words))) + one, length, background, PAIR_WORDS).sum() for one in counts]
+    )
 
 
 def _in_graph(store: Store, source: Neighbourhood, about: str, k: int, selection: Selection) -> Evidence | None:
     words = content_words(about)
     stated = _stated(knowledge(store), source, words)
     own, nodes, counts = two_hops(store, source, SEARCH_FACTS * (4 if selection else 1) + 200 * k)
-    said = np.array([stated[node].sum() if node in stated else 0 for node in nodes.tolist()]) if stated else np.zeros(len(nodes))
+    said = (
+        np.array([stated[node].sum() if node in stated else 0 for node in nodes.tolist()])
+        if stated
+        else np.zeros(len(nodes))
+    )
     both = counts + 2 * np.isin(nodes, own)
     kept = shortlist(store, nodes, both + said * len(own), 300 + 5 * k, selection)
     nodes, both, said = nodes[kept], both[kept], said[kept]

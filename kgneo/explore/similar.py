@@ -68,7 +68,10 @@ class Pairs:
             facts = np.array([pair_relatedness(self.source, one) for one in found.values()])
             if method == "relatedness":
                 return {"facts": facts}
-            return {"neighbours": similarity.GAMMA * self.terms("ngd")["neighbours"], "facts": (1 - similarity.GAMMA) * facts}
+            return {
+                "neighbours": similarity.GAMMA * self.terms("ngd")["neighbours"],
+                "facts": (1 - similarity.GAMMA) * facts,
+            }
         if method == "adamic-adar":
             middles = np.unique(np.concatenate(self.shared))
             gains = similarity.adamic_adar(self.store.value(query("explore/sizes"), nodes=middles.tolist()))
@@ -104,10 +107,18 @@ def similar(store: Store, entity: str, other: str | None, method: str, k: int, s
     lang = language(entity)
     if other is None:
         results = nearest(store, source, method, k, selection, lang)
-        empty = [] if results else [f"Nothing shares a neighbour with {source.entity.name(lang)}" + " and passes the filter" * bool(selection) + "."]
+        empty = (
+            []
+            if results
+            else [
+                f"Nothing shares a neighbour with {source.entity.name(lang)}"
+                + " and passes the filter" * bool(selection)
+                + "."
+            ]
+        )
         return Similarity(results, method, None, {}, notes=notes + empty)
     pairs = Pairs(store, source, [resolve(store, other, notes).node])
-    measures = {one: float(sum(pairs.terms(one).values())[0]) for one in METHODS}
+    measures = {one: float(sum(term[0] for term in pairs.terms(one).values())) for one in METHODS}
     return Similarity(_results(pairs, pairs.terms(method), [0], lang), method, measures[method], measures, notes=notes)
 
 
@@ -151,9 +162,13 @@ def _candidates(store: Store, source: Neighbourhood, method: str, k: int, select
     kept = shortlist(store, nodes, counts + direct * adjacent * len(own), 300 + 5 * k, selection)
     nodes, counts, adjacent = nodes[kept], counts[kept], adjacent[kept]
     sizes = subgraph.degrees(store, nodes.tolist())
-    rough = _from_counts(method, np.minimum(counts, sizes), len(own), sizes, adjacent * 1.0, entity_count(store))
+    rough = _from_counts(
+        method, np.minimum(counts, sizes), len(own), sizes, adjacent.astype(np.float64), entity_count(store)
+    )
     if direct:
-        strength = {node: 1 / len(ends) for ends in sorted(source.ends.values(), key=len, reverse=True) for node in ends}
+        strength = {
+            node: 1 / len(ends) for ends in sorted(source.ends.values(), key=len, reverse=True) for node in ends
+        }
         rough = rough * (method == "coherence") + np.array([strength.get(node, 0) for node in nodes.tolist()])
     order = np.lexsort((nodes, -rough))
     stored = selection.keep_nodes(store, store.value(query("explore/stored_similar"), node=source.node))
@@ -170,10 +185,12 @@ def _results(pairs: Pairs, terms: dict[str, Floats], places: list[int], lang: st
     sizes = subgraph.degrees(store, middles.tolist())
     rarest = {}
     for at in places:
-        shared = pairs.shared[at]
-        rarest[at] = shared[np.lexsort((shared, sizes[np.searchsorted(middles, shared)]))[:SHARED_SHOWN]].tolist()
+        common = pairs.shared[at]
+        rarest[at] = common[np.lexsort((common, sizes[np.searchsorted(middles, common)]))[:SHARED_SHOWN]].tolist()
     names = subgraph.entities(store, [middle for at in places for middle in rarest[at]])
-    routes = {at: [(end, middle) for middle in rarest[at][:1] for end in (source.node, pairs.nodes[at])] for at in places}
+    routes = {
+        at: [(end, middle) for middle in rarest[at][:1] for end in (source.node, pairs.nodes[at])] for at in places
+    }
     direct = {at: (source.node, pairs.nodes[at]) for at in places if pairs.nodes[at] in source.neighbours}
     facts = subgraph.facts_between(store, [*direct.values(), *(pair for at in places for pair in routes[at])], lang)
     results = []
@@ -195,13 +212,15 @@ def _texts(shared: list[Named], count: int, degrees: list[int], joining: list[Fa
     relations = sorted({fact.relation_name for fact in joining})
     if lang == "zh":
         return {
-            "neighbours": f"两者各有{degrees[0]}和{degrees[1]}个邻居，共有{count}个" + f"：{'、'.join(names)}" * bool(count),
+            "neighbours": f"两者各有{degrees[0]}和{degrees[1]}个邻居，共有{count}个"
+            + f"：{'、'.join(names)}" * bool(count),
             "facts": f"直接相连：{'、'.join(relations)}" if joining else "没有直接相连",
             "text": "名称和描述的相近程度",
             "documents": "在相同文档中被提到",
         }
     return {
-        "neighbours": f"share {count} of their {degrees[0]} and {degrees[1]} neighbours" + f": {', '.join(names)}" * bool(count),
+        "neighbours": f"share {count} of their {degrees[0]} and {degrees[1]} neighbours"
+        + f": {', '.join(names)}" * bool(count),
         "facts": f"joined by {', '.join(relations)}" if joining else "no fact joins them",
         "text": "likeness of names and descriptions",
         "documents": "mentioned in the same documents",

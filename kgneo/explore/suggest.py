@@ -56,7 +56,9 @@ def suggest(store: Store, entities: list[str], method: Method, k: int, selection
     return found
 
 
-def like(store: Store, examples: list[Neighbourhood], method: Method, k: int, selection: Selection, lang: str) -> Suggestions:
+def like(
+    store: Store, examples: list[Neighbourhood], method: Method, k: int, selection: Selection, lang: str
+) -> Suggestions:
     default = method.ranking == "default"
     concepts = finding.shared_concepts(store, examples, min(2, len(examples)) if default else 1)
     notes = []
@@ -75,7 +77,9 @@ def like(store: Store, examples: list[Neighbourhood], method: Method, k: int, se
         weights = maths.shared_weights(counts, np.array([slots.index(slot) for slot in slots]))
     else:
         weights = maths.relevance_weights(counts, posterior, granularity)
-    merit = np.bincount(rows, np.concatenate([one.weights * weight for one, weight in zip(concepts, weights, strict=True)]))
+    merit = np.bincount(
+        rows, np.concatenate([one.weights * weight for one, weight in zip(concepts, weights, strict=True)])
+    )
     nodes, merit = nodes[new & (merit > 0)], merit[new & (merit > 0)]
     kept = np.sort(shortlist(store, nodes, merit, 100 + 3 * k, selection))
     if not len(kept):
@@ -85,22 +89,38 @@ def like(store: Store, examples: list[Neighbourhood], method: Method, k: int, se
     terms = explaining = memberships * weights / (merit.max() if default else 1)
     if method.ranking == "entropy":
         totals = finding.entity_totals(store, nodes[kept].tolist())
-        after = [maths.POSTERIORS[method.posterior](counts.plus(row, total)) for row, total in zip(memberships, totals, strict=True)]
+        after = [
+            maths.POSTERIORS[method.posterior](counts.plus(row, total))
+            for row, total in zip(memberships, totals, strict=True)
+        ]
         terms = -np.array([maths.entropy_terms(posterior, one, granularity) for one in after])
     text = _text_terms(examples, entities) if default else np.zeros(len(entities))
     scores = terms.sum(1) + text
     order = sorted(range(len(entities)), key=lambda at: (-round(scores[at], 9), entities[at].id))[:k]
     shares = weights / weights.sum() if default else posterior * granularity
     leading = [at for at in np.argsort(-shares, kind="stable")[:CONCEPTS_SHOWN].tolist() if shares[at] > 0]
-    shown = {at: [one for one in np.argsort(-explaining[at], kind="stable")[:REASONS_SHOWN].tolist() if explaining[at, one] > 0] for at in order}
-    namer = Namer(store, [concepts[one] for one in {*leading, *(one for found in shown.values() for one in found)}], lang)
+    shown = {
+        at: [
+            one
+            for one in np.argsort(-explaining[at], kind="stable")[:REASONS_SHOWN].tolist()
+            if explaining[at, one] > 0
+        ]
+        for at in order
+    }
+    namer = Namer(
+        store, [concepts[one] for one in {*leading, *(one for found in shown.values() for one in found)}], lang
+    )
     results = [_suggestion(entities[at], terms[at], text[at], shown[at], concepts, namer, lang) for at in order]
     held = (counts.examples > 0).sum(0)
-    explained = [_explained(concepts[at], int(held[at]), len(examples), float(shares[at]), namer, lang) for at in leading]
+    explained = [
+        _explained(concepts[at], int(held[at]), len(examples), float(shares[at]), namer, lang) for at in leading
+    ]
     return Suggestions(results, explained, notes=notes)
 
 
-def _granularity(store: Store, examples: list[Neighbourhood], concepts: list[Concept], counts: maths.Counts, method: Method) -> Floats:
+def _granularity(
+    store: Store, examples: list[Neighbourhood], concepts: list[Concept], counts: maths.Counts, method: Method
+) -> Floats:
     if method.granularity == "entity":
         return maths.entity_granularity(counts)
     parents = finding.ancestry(store, examples, concepts, counts)
@@ -117,17 +137,28 @@ def _text_terms(examples: list[Neighbourhood], entities: list[Entity]) -> Floats
     return np.asarray(TEXT_WEIGHT * max(alike, 0.05) * np.maximum(nearness, 0)).round(6)
 
 
-def _suggestion(entity: Entity, terms: Floats, text: float, shown: list[int], concepts: list[Concept], namer: Namer, lang: str) -> Suggestion:
-    reasons = [Reason("concept", namer.named(concepts[at])[1], float(terms[at]), namer.facts(concepts[at], entity)) for at in shown]
+def _suggestion(
+    entity: Entity, terms: Floats, text: float, shown: list[int], concepts: list[Concept], namer: Namer, lang: str
+) -> Suggestion:
+    reasons = [
+        Reason("concept", namer.named(concepts[at])[1], float(terms[at]), namer.facts(concepts[at], entity))
+        for at in shown
+    ]
     if others := np.count_nonzero(np.delete(terms, shown)):
         words = f"另外{others}个概念" if lang == "zh" else f"{others} other concepts"
         reasons.append(Reason("concepts", words, float(np.delete(terms, shown).sum())))
     if text:
-        reasons.append(Reason("text", "名称和描述与示例相近" if lang == "zh" else "its text is like the examples'", float(text)))
+        reasons.append(
+            Reason("text", "名称和描述与示例相近" if lang == "zh" else "its text is like the examples'", float(text))
+        )
     return Suggestion(entity.id, entity.name(lang), sum(one.value for one in reasons), reasons, reasons[0].text)
 
 
 def _explained(concept: Concept, held: int, examples: int, share: float, namer: Namer, lang: str) -> Result:
     size = int(concept.total) if len(concept.members) >= limits.HUB_DEGREE else len(concept.members)
-    text = f"共{size}个成员，含{examples}个示例中的{held}个" if lang == "zh" else f"holds {held} of the {examples} examples among its {size:,} members"
+    text = (
+        f"共{size}个成员，含{examples}个示例中的{held}个"
+        if lang == "zh"
+        else f"holds {held} of the {examples} examples among its {size:,} members"
+    )
     return Result(*namer.named(concept), share, [Reason("membership", text, share)])

@@ -13,7 +13,9 @@ def sentence(fact: Fact, language: str) -> str:
     """`Inception's director is Nolan`, `Keanu acted in The Matrix`, `To Live is based on To Live`."""
     head, name, tail = fact.head_name, fact.relation_name, fact.tail_name
     if language == "zh" and has_han(name):
-        return f"{head}{name}{tail}" if name.endswith(("于", "自", "一种", "包含", "包括")) else f"{head}的{name}是{tail}"
+        return (
+            f"{head}{name}{tail}" if name.endswith(("于", "自", "一种", "包含", "包括")) else f"{head}的{name}是{tail}"
+        )
     parts = words(name)
     if not parts or parts[0] in ("is", "has", "was"):
         return f"{head} {name} {tail}"

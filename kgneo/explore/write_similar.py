@@ -36,5 +36,7 @@ def similar_statements(store: Store, graph: Projection) -> Iterator[list[Stateme
             used, places = np.unique([rows[new], others[new]], return_inverse=True)
             heads, tails = places.reshape(2, -1).tolist()
             ids = [graph.ids[row] for row in used.tolist()]
-            statements.append(statement("build/create_similar", ids=ids, heads=heads, tails=tails, scores=values[new].tolist()))
+            statements.append(
+                statement("build/create_similar", ids=ids, heads=heads, tails=tails, scores=values[new].tolist())
+            )
         yield statements

@@ -16,9 +16,12 @@ def argument_rows(
     source: Any, required: Sequence[str], optional: Sequence[str]
 ) -> Iterator[dict[str, Any] | InputError]:
     """Each row's arguments, or what is wrong with the row, so that the output keeps step with the input."""
-    kind = Kind("input", {name: _NAMES.get(name, name) for name in (*required, *optional)}, tuple(required), tuple(required))
+    kind = Kind(
+        "input", {name: _NAMES.get(name, name) for name in (*required, *optional)}, tuple(required), tuple(required)
+    )
     table = open_table(source, kind, ReadOptions())
-    for table.line, cells in table.rows:
+    for line, cells in table.rows:
+        table.line = line
         try:
             cells = fit(cells, len(table.header.names))
         except BadRowError as fault:

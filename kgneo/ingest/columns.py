@@ -51,7 +51,9 @@ ENTITIES = Kind(
 )
 TRIPLES = Kind("triples", _FACT, tuple(_FACT), tuple(_FACT))
 ATTRIBUTES = Kind("attributes", {**_FACT, "datatype": "datatype"}, tuple(_FACT), tuple(_FACT))
-RELATIONS = Kind("relations", {"id": f"{_ID} relation 关系", **_NAMES, "description": "description 描述"}, ("id",), ("id", "name"))
+RELATIONS = Kind(
+    "relations", {"id": f"{_ID} relation 关系", **_NAMES, "description": "description 描述"}, ("id",), ("id", "name")
+)
 DOCUMENTS = Kind(
     "documents",
     {"id": f"{_ID} entity 实体", "text": "text document content body extract 文本 正文 内容"},

@@ -89,9 +89,7 @@ class Delimited:
         needless = re.compile(f'(?:^|(?<={separator}))"[^",{separator}]+"(?={separator}|$)')
         lines = enumerate(read_lines(self.path, self.encoding))
         with_quotes = (
-            line if at == 0 or self.separator in ",;" else needless.sub("", line)
-            for at, line in lines
-            if '"' in line
+            line if at == 0 or self.separator in ",;" else needless.sub("", line) for at, line in lines if '"' in line
         )
         if len(self.separator) > 1 or not any(map(opening.search, with_quotes)):
             return False

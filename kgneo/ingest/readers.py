@@ -84,9 +84,8 @@ def read_entities(stage: Stage, table: Table, source: int) -> None:
 
     def take(cells: list[Any]) -> None:
         checked(cells[id_at], "id")
-        if table.count and roles.get("name", id_at) != id_at and _TOTAL.fullmatch(cells[id_at]):
-            if not cells[roles["name"]]:
-                raise BadRowError("looks like a row of totals, not an entity.")
+        if _TOTAL.fullmatch(cells[id_at]) and not cells[roles.get("name", id_at)]:
+            raise BadRowError("looks like a row of totals, not an entity.")
         found = {role: _role_values(table, role, cells[at]) for role, at in roles.items()}
         for one in [*found.get("types", ()), *_whole(given_type)]:
             stage.check_type(one)
@@ -121,9 +120,7 @@ def read_triples(stage: Stage, table: Table, source: int) -> None:
     table.each(take)
     # Numbers are fine as ids where the heads are numbers too.
     literals = [
-        tail
-        for head, tail in sample
-        if len(tail) > 200 or (spelling.parse(tail) != tail and not str(head).isdigit())
+        tail for head, tail in sample if len(tail) > 200 or (spelling.parse(tail) != tail and not str(head).isdigit())
     ]
     if len(literals) > min(table.count, LITERAL_SAMPLE) / 20:
         table.notes.append(

@@ -54,11 +54,13 @@ def parquet_rows(path: Path) -> Iterator[Row]:
     try:
         with duckdb.connect(config=settings) as database:
             # DuckDB reads a name as a pattern: a bracket makes each special character stand for itself.
-            table = database.read_parquet("".join(f"[{c}]" if c in "*?[" else c for c in str(path.absolute())))
-            zoned = [str(kind) == "TIMESTAMP WITH TIME ZONE" for kind in table.types]
-            columns = (f"#{at}::VARCHAR" if text else f"#{at}" for at, text in enumerate(zoned, 1))
-            yield 0, list(table.columns)
-            cursor = table.project(", ".join(columns))
+            file = ["".join(f"[{c}]" if c in "*?[" else c for c in str(path.absolute()))]
+            source = "FROM read_parquet(?, hive_partitioning = false)"
+            described = database.execute(f"DESCRIBE {source}", file).fetchall()
+            yield 0, [column[0] for column in described]
+            zoned = (column[1] == "TIMESTAMP WITH TIME ZONE" for column in described)
+            columns = ", ".join(f"#{at}" + "::VARCHAR" * text for at, text in enumerate(zoned, 1))
+            cursor = database.execute(f"SELECT {columns} {source}", file)
             rows = (row for batch in iter(lambda: cursor.fetchmany(BATCH), []) for row in batch)
             yield from enumerate(map(list, rows), 1)
     except duckdb.Error as error:

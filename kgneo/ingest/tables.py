@@ -54,7 +54,8 @@ class Table:
         names, width = self.header.names, len(self.header.names)
         faults: list[str] = []
         bad = repeats = 0
-        for self.line, cells in self.rows:
+        for line, cells in self.rows:
+            self.line = line
             try:
                 if len(cells) != width:
                     cells = fit(cells, width)

@@ -37,7 +37,7 @@ class Spelling:
     _codes: bool = False
 
     def see(self, value: str, place: str) -> None:
-        if len(value) > _LONGEST or not value[:1].lstrip("-").isdigit() and value[:1] != "-":
+        if len(value) > _LONGEST or (not value[:1].lstrip("-").isdigit() and value[:1] != "-"):
             return
         value = unicodedata.normalize("NFKC", value)
         if value.isdigit():
@@ -81,7 +81,7 @@ class Spelling:
         # Raised powers and fractions fold to plain digits too, but `10²` is not 102.
         if any(not c.isdecimal() and c.isnumeric() for c in value):
             return value
-        typed = self._number(plain)
+        typed: Any = self._number(plain)
         if typed is None:
             typed = self._date(plain)
         return value if typed is None else typed

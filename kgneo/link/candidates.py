@@ -61,12 +61,17 @@ def find(store: Store, question: Question, only: Span | None, wide: bool) -> lis
     for key, entity_id, lines, degree in whole:
         name = min((one for one in map(names.decode, lines) if one.key == key), key=_is_alias, default=None)
         if name:
-            candidates += [Candidate(entity_id, Match(span, kind, name), degree, names.decode(lines[0])) for span, kind in keys[key]]
+            candidates += [
+                Candidate(entity_id, Match(span, kind, name), degree, names.decode(lines[0]))
+                for span, kind in keys[key]
+            ]
     exact = {(one.id, one.span) for one in candidates if one.match.kind == EXACT}
     for entity_id, lines, degree in near:
         own = [span for other, span in exact if other == entity_id]
         matches = _inexact(question, lines, only)
-        candidates += [Candidate(entity_id, one, degree, names.decode(lines[0])) for one in matches if not _covered(one.span, own)]
+        candidates += [
+            Candidate(entity_id, one, degree, names.decode(lines[0])) for one in matches if not _covered(one.span, own)
+        ]
     return candidates
 
 

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +22,7 @@ CONCEPT_WORDS = 16
 ROW = 16
 PATH, FAR, CUES = -3, -2, -1
 WORDINGS = 24
+KINDRED = 0.9
 
 
 def slot_key(slot: Slot) -> str:
@@ -39,6 +40,8 @@ class Wording:
     phrases: list[str]
     # The mean vectors of the names, of the id's words, and of the words that describe the values.
     centres: vectors.Vectors
+    # Whether the last name is one for the inverse itself, and not for the relation.
+    ends_inverse: bool
     actor: str
     share: float
 
@@ -56,6 +59,7 @@ class Knowledge:
         self._wordings: dict[Slot, Wording] = {}
         self._places = {"": 0}
         self._stems: dict[str, list[int]] = {}
+        self._roots: dict[str, list[int]] = {}
         self._vectors = np.zeros((256, vectors.DIMENSIONS), np.float32)
 
     @cached_property
@@ -69,6 +73,21 @@ class Knowledge:
         """As `type_words`, with those of relations and attributes."""
         slots = self._tokens["relations"] + self._tokens["keys"]
         return self.type_words | _schema_units([name for one in slots for name in self.relations.wordings(one)])
+
+    @cached_property
+    def _relation_roots(self) -> frozenset[str]:
+        slots = self._tokens["relations"] + self._tokens["keys"]
+        short = (found for one in slots for name in self.relations.wordings(one) if len(found := words(name)) <= 4)
+        names = (
+            ["".join(found)] if has_han(found[0]) else [one for one in found if one not in STOP_WORDS]
+            for found in short
+            if found
+        )
+        return frozenset(_root(found[0]) for found in names if len(found) == 1)
+
+    def is_relation(self, word: str) -> bool:
+        """Whether a word, by itself, names a relation or an attribute somewhere in the graph."""
+        return _root(word) in self._relation_roots and stem(word) not in self.type_words
 
     def kind_words(self, concept: str) -> list[str]:
         return list(self.lexicon.data.get("kinds", {}).get(concept) or content_words(spell_out(concept)))
@@ -86,10 +105,15 @@ class Knowledge:
         return {self.lexicon.data["concepts"][at]: one for at, one in zip(top, strengths, strict=True) if one}
 
     def similarities(self, asked: list[str]) -> vectors.Vectors:
-        """How near each of some words is to each word of the vocabulary: 1 for the same stem, and at least 0."""
-        near = np.maximum(vectors.matrix(asked) @ self._vectors[: len(self._places)].T, 0)
-        for at, word in enumerate(asked):
-            near[at, self._stems.get(stem(word), [])] = 1
+        """How near each of some words is to each word of the vocabulary, from 0 to 1.
+
+        Spelling counts beside the vectors: `directed` is near `director`, and 科 near 科室.
+        """
+        near: vectors.Vectors = np.maximum(vectors.matrix(asked) @ self._vectors[: len(self._places)].T, 0)
+        for row, word in zip(near, asked, strict=True):
+            for places, least in ((self._roots.get(_root(word)), KINDRED), (self._stems.get(stem(word)), 1)):
+                if places:
+                    row[places] = np.maximum(row[places], least)
         return near
 
     def wording(self, slot: Slot) -> Wording:
@@ -99,6 +123,10 @@ class Knowledge:
 
     def _wording(self, slot: Slot) -> Wording:
         names = self.relations.wordings(slot.relation)[:WORDINGS]
+        owner = re.match(r"/\w+/(?:\w+/)*?(\w+)/\w+(\.|$)", slot.relation) if slot.inverse else None
+        if owner:
+            # Followed backwards, the relation /film/director/film leads to a director.
+            names = [*names, owner[1].replace("_", " ")]
         built = self.lexicon.data.get("slots", {}).get(slot_key(slot), {})
         named = [content_words(name) or words(name) for name in names]
         # An id such as /people/person/place_of_birth says more than the name cut from it.
@@ -118,6 +146,7 @@ class Knowledge:
             units=[units(one) for one in named],
             phrases=["".join(words(name)) for name in names],
             centres=vectors.unit(np.array([sums[:PATH].sum(0), sums[PATH], sums[FAR]])),
+            ends_inverse=owner is not None,
             actor=actor(words(names[0])),
             share=built.get("share", -2.0),
         )
@@ -129,12 +158,22 @@ class Knowledge:
                 self._vectors = np.concatenate([self._vectors, np.zeros_like(self._vectors)])
             self._vectors[at] = vectors.vector(word)
             self._stems.setdefault(stem(word), []).append(at)
+            for root in {_root(word), *(word if has_han(word) else ())}:
+                self._roots.setdefault(root, []).append(at)
             self._places[word] = at
         return self._places[word]
 
 
+@lru_cache(100_000)
+def _root(word: str) -> str:
+    """A stem without the ending that makes a doer or a deed of it."""
+    return re.sub(r"(?<=[a-z]{4})(or|er|ist|ion|ship|t)$", "", re.sub(r"(?<=[a-z]{4})(or|er)$", "", stem(word)))
+
+
 def _schema_units(labels: list[str]) -> frozenset[str]:
-    return frozenset(unit for one in labels for unit in (["".join(words(one))] if has_han(one) else map(stem, words(one))))
+    return frozenset(
+        unit for one in labels for unit in (["".join(words(one))] if has_han(one) else map(stem, words(one)))
+    )
 
 
 def units(found: list[str]) -> frozenset[str]:

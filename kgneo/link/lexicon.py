@@ -44,7 +44,9 @@ def fit(store: Store, graph: Projection) -> Model:
     by_id = {entity.id: entity for entity in known.values()}
 
     def concept_words(concept: str) -> list[str]:
-        labels = by_id[concept].texts("name") + by_id[concept].texts("aliases") if concept in by_id else [spell_out(concept)]
+        labels = (
+            by_id[concept].texts("name") + by_id[concept].texts("aliases") if concept in by_id else [spell_out(concept)]
+        )
         return [word for label in labels for word in content_words(label)]
 
     of_concept = {concept: concept_words(concept) for found in concepts.values() for concept in found}

@@ -11,14 +11,14 @@ from itertools import combinations
 
 import numpy as np
 
-from kgneo.maths import similarity
-from kgneo.maths.assignment import affordable, best_assignment
 from kgneo.link import candidates as finding
 from kgneo.link import mention_features
 from kgneo.link.candidates import Candidate
 from kgneo.link.knowledge import Knowledge, knowledge
 from kgneo.link.question import FILLERS, Context, Question, Span
 from kgneo.link.slot_features import COLUMN, COLUMNS, Matrix, Profile, SlotScorer, own_nearness, profile
+from kgneo.maths import similarity
+from kgneo.maths.assignment import affordable, best_assignment
 from kgneo.store.connection import Store
 from kgneo.store.neighbourhood import Neighbourhood, entity_count, neighbourhoods
 from kgneo.store.queries import query
@@ -91,12 +91,18 @@ def likeliest(reading: Reading, count: int) -> list[Candidate]:
     found: list[Candidate] = []
     for one in (*reading.chosen, *sorted(reading.candidates, key=rank)):
         apart = not any(one.span.overlaps(other.span) or one.id == other.id for other in found)
-        if apart and one.score > COHERENCE_MARGIN and (one.features.get("schema_word", 0) < 1 or one in reading.chosen[:1]):
+        if (
+            apart
+            and one.score > COHERENCE_MARGIN
+            and (one.features.get("schema_word", 0) < 1 or one in reading.chosen[:1])
+        ):
             found.append(one)
     return found[:count]
 
 
-def _named(store: Store, question: Question, only: Span | None, known: Knowledge, keep: Callable[[list[str]], list[str]] | None) -> list[Candidate]:
+def _named(
+    store: Store, question: Question, only: Span | None, known: Knowledge, keep: Callable[[list[str]], list[str]] | None
+) -> list[Candidate]:
     """The candidates that are worth a closer look, judged by their names."""
     found = finding.find(store, question, only, wide=keep is not None)
     if keep:
@@ -109,10 +115,10 @@ def _named(store: Store, question: Question, only: Span | None, known: Knowledge
     room = 2 * PER_MENTION + len(question.tokens)
     for one in sorted(found, key=rank):
         leaders = (next(iter(rivals.values())) for span, rivals in kept.items() if rivals and span.overlaps(one.span))
-        if room and one.score > HOPELESS and all(one.score > other.score - RIVAL_MARGIN for other in leaders):
-            if len(kept[one.span]) < PER_MENTION and one.id not in kept[one.span]:
-                kept[one.span][one.id] = one
-                room -= 1
+        hopeful = one.score > HOPELESS and all(one.score > other.score - RIVAL_MARGIN for other in leaders)
+        if room and hopeful and len(kept[one.span]) < PER_MENTION and one.id not in kept[one.span]:
+            kept[one.span][one.id] = one
+            room -= 1
     return [one for rivals in kept.values() for one in rivals.values()]
 
 
@@ -134,7 +140,9 @@ def _score_in_context(reading: Reading, span: Span, rivals: list[Candidate], kno
     for one, own in zip(rivals, profiles, strict=True):
         near = own_nearness(context, own)
         reading.slots[one.id, span] = asked = scorer.of(own, near)
-        one.features |= _context_features(context, own, near, asked, topics, known, one.features, reading.question.language)
+        one.features |= _context_features(
+            context, own, near, asked, topics, known, one.features, reading.question.language
+        )
         one.score = _total(one.features, known.link_weights)
 
 
@@ -160,16 +168,25 @@ def _context_features(
 ) -> dict[str, float]:
     best = asked.max(0, initial=0)
     unexplained = float(asked[:, COLUMN["unexplained"]].min()) if len(asked) else math.log1p((1 - near).sum())
-    strangers = [at for at in context.touching if near[at] < 0.9 and context.words[at] not in FILLERS and stem(context.words[at]) not in known.schema_words]
+    strangers = [
+        at
+        for at in context.touching
+        if near[at] < 0.9 and context.words[at] not in FILLERS and stem(context.words[at]) not in known.schema_words
+    ]
     strange = [context.words[at] for at in strangers if not has_han(context.words[at])]
     plain = 1 - max(first.get("proper", 1), first.get("han", 1), first.get("rarest_word", 1) ** 2)
     inexact = "exact" not in first
     return {
         "concepts": sum(topics.get(one, 0) for one in own.concepts) / math.sqrt(max(len(own.concepts), 1)),
         "text": float(near.max(initial=0)),
-        "text_words": math.log1p(sum(vectors.rarity(word) / 4 for word, one in zip(context.words, near, strict=True) if one > 0.9)),
+        "text_words": math.log1p(
+            sum(vectors.rarity(word) / 4 for word, one in zip(context.words, near, strict=True) if one > 0.9)
+        ),
         "text_touching": float(near[context.touching].max(initial=0)),
-        "answerable": _answerable(asked, np.array([known.answer_weights[language].get(name, 0) for name in COLUMNS], np.float32)) * bool(context.words),
+        "answerable": _answerable(
+            asked, np.array([known.answer_weights[language].get(name, 0) for name in COLUMNS], np.float32)
+        )
+        * bool(context.words),
         "asks_relation": float(best[COLUMN["name_units"]]),
         "asks_near": float(best[COLUMN["asked_near"]]),
         "asks_new": float(best[COLUMN["new_near"]]),

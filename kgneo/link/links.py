@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 
-from kgneo.results import Link, Reason, Results
 from kgneo.link import linking
 from kgneo.link.candidates import Candidate
 from kgneo.link.knowledge import knowledge
@@ -11,6 +10,7 @@ from kgneo.link.question import Question
 from kgneo.link.resolve import index_advice
 from kgneo.link.selection import Selection
 from kgneo.link.weights import LINK_PARTS
+from kgneo.results import Link, Reason, Results
 from kgneo.store.connection import Store
 
 RUNNERS_UP = 4

@@ -8,6 +8,7 @@ from rapidfuzz.distance import OSA, LCSseq
 from kgneo.link.question import Question, Span
 from kgneo.text.fold import has_han
 from kgneo.text.names import KEY_LENGTH, Name
+from kgneo.text.vectors import rarity
 from kgneo.text.words import stem
 
 EXACT, INFLECTED, TYPO, PART, LOOSE = "exact", "inflected", "typo", "part", "loose"
@@ -84,7 +85,8 @@ def _same_marks(first: str, second: str) -> bool:
 
 def _parts(question: Question, name: Name, only: Span | None) -> Iterator[Match]:
     """The longest runs of the query's tokens that stand in the name in the same order."""
-    tokens, own = question.tokens, name.tokens
+    own = name.tokens
+    tokens = [_respelled(token, own) for token in question.tokens]
     reached = 0
     for start in [only.start] if only else range(len(tokens)):
         if tokens[start] not in own or not (only or question.weights[start]):
@@ -102,6 +104,13 @@ def _parts(question: Question, name: Name, only: Span | None) -> Iterator[Match]
         if end > reached and end - start < len(own) and len(question.key(span)) > 1 and only in (None, span):
             reached = end
             yield Match(span, PART, name, _together(own, tuple(tokens[start:end])) or tuple(places[: end - start]))
+
+
+def _respelled(token: str, own: tuple[str, ...]) -> str:
+    """The name's own token, where this one is a typo of it."""
+    if len(token) < 6 or token in own or not token.isalpha():
+        return token
+    return next((one for one in own if OSA.distance(token, one, score_cutoff=1) == 1 and rarity(token) > 5), token)
 
 
 def _together(own: tuple[str, ...], run: tuple[str, ...]) -> tuple[int, ...]:

@@ -99,7 +99,13 @@ def _name_features(question: Question, match: Match, span: dict[str, float]) -> 
         match.kind: 1.0,
         "name_similarity": Levenshtein.normalized_similarity(key, name.key),
         "alias": float(name.alias),
-        "code_alias": float(name.alias and len(key) <= 3 and not span["han"] and not span["proper"] and not question.typed(match.span).isupper()),
+        "code_alias": float(
+            name.alias
+            and len(key) <= 3
+            and not span["han"]
+            and not span["proper"]
+            and not question.typed(match.span).isupper()
+        ),
         "plain_alias": float(name.alias and not span["proper"] and span["rarest_word"] < 0.7 and not span["han"]),
     }
     if match.kind in (EXACT, INFLECTED):
@@ -125,8 +131,12 @@ def _name_features(question: Question, match: Match, span: dict[str, float]) -> 
             "part_whole": float(not gaps and first in edges and last in edges),
             "part_proper": span["proper"],
             "surname": float(last == size and size <= 3 and span["name_like"] and not span["han"]),
+            "part_ordinary": float(not span["name_like"] and not span["han"]),
+            "part_typo": float(key != "".join(name.tokens[at] for at in match.places)),
             "part_rare": span["rarest_word"],
             # "Lakers" leaves out a name; "Beatles" and "Disney" leave out only ordinary words.
-            "part_plain_rest": float(not span["han"] and all(vectors.rarity(one) <= 5 and not vectors.is_proper(one) for one in left_out)),
+            "part_plain_rest": float(
+                not span["han"] and all(vectors.rarity(one) <= 5 and not vectors.is_proper(one) for one in left_out)
+            ),
         }
     return features

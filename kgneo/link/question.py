@@ -14,7 +14,10 @@ from kgneo.text.words import STOP_WORDS, segment
 # What each question word asks for, in the words that a relation or its values might use.
 ASKS = {
     "person": (r"\bwho[ms]?\b|谁(?!知道|能|可以|了解)|哪位|哪些人|什么人", "person 人 者"),
-    "time": (r"\bwhen\b|\b(what|which) (year|day)\b|时候|何时|[哪几]一?[年天月]|多久|多长时间", "date time year 时间 日期 年 期"),
+    "time": (
+        r"\bwhen\b|\b(what|which) (year|day)\b|时候|何时|[哪几]一?[年天月]|多久|多长时间",
+        "date time year 时间 日期 年 期",
+    ),
     "place": (r"\bwhere\b|哪[里儿]|在哪(?![个一年家所些])|地方|何处|何地", "place location city 地点 地址 位置 地区"),
     "number": (r"\bhow (many|much|long|old|tall|big|large|far)\b|多[少大高长重宽深远快]|几", "number 数 量"),
     "size": (r"\bhow (big|large)\b|多大", "size area 面积 大小 尺寸 规模"),
@@ -27,9 +30,27 @@ _ASKS = {name: re.compile(pattern) for name, (pattern, _) in ASKS.items()}
 _FOCUS_AFTER = {"what", "which", "name", "list", "什么", "哪个", "哪些", "哪", "哪家", "哪种", "哪部", "哪本", "哪位"}
 # Words that may name a relation, but more often only pad a question: "what kind of music", "a famous actor".
 _FILLERS = """name kind type types sort example famous well known notable form considered called exactly really
-主要 具体 总共 现在 目前 了解 清楚 好奇 麻烦 介绍 回答 说说 问 查 查询 属于 东西 样子 地方 一般 大概 比较 很 多 啦 来着"""
+now today right currently most main major popular use used go went
+主要 具体 总共 现在 目前 了解 清楚 好奇 麻烦 介绍 回答 说说 问 查 查询 属于 东西 样子
+地方 一般 大概 比较 很 多 啦 来着"""
 FILLERS = frozenset(_FILLERS.split())
-_SENTENCE = {"what", "whats", "which", "who", "whos", "whose", "where", "when", "how", "why", "name", "is", "are", "by", "list"}
+_SENTENCE = {
+    "what",
+    "whats",
+    "which",
+    "who",
+    "whos",
+    "whose",
+    "where",
+    "when",
+    "how",
+    "why",
+    "name",
+    "is",
+    "are",
+    "by",
+    "list",
+}
 _PREPOSITIONS = {"in", "at", "from", "to", "on", "with", "under"}
 _QUOTES = {"《": "》", '"': '"', "“": "”", "「": "」", "'": "'", "‘": "’"}
 
@@ -171,7 +192,10 @@ class Question:
                 distances.append(distance)
         role = _role([word.text for word in before], [word.text for word in after], self.language)
         lead = [word.text for word in before if word.text not in FILLERS][-3:]
-        kind = any(word in ("a", "an", "some", "which") and STOP_WORDS.isdisjoint(lead[at + 1 :]) for at, word in enumerate(lead))
+        kind = any(
+            word in ("a", "an", "some", "which") and STOP_WORDS.isdisjoint(lead[at + 1 :])
+            for at, word in enumerate(lead)
+        )
         sentence = self.language == "zh" or any(word.text in _SENTENCE for word, _ in placed)
         return Context(words, distances, focus, touching, role, sentence, kind)
 

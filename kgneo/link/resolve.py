@@ -50,7 +50,9 @@ def resolve_together(store: Store, texts: list[str], notes: list[str]) -> list[N
             chosen[at] = max((found[one] for one in ids), key=partial(_fit, others, entity_count(store)))
         if len(ids) > 1 or not exact[at]:
             rivals = "; ".join(_described(found[one]) for one in ids[:4] if found[one] is not chosen[at])
-            notes.append(f"Took {text!r} for {_described(chosen[at])}." + f" Others of that name: {rivals}." * bool(rivals))
+            notes.append(
+                f"Took {text!r} for {_described(chosen[at])}." + f" Others of that name: {rivals}." * bool(rivals)
+            )
     return chosen
 
 

@@ -129,9 +129,7 @@ def _meant(store: Store, text: str) -> tuple[list[str], list[str]]:
 def _condition(store: Store, selection: Selection, text: str) -> str:
     parsed = _CONDITION.fullmatch(text.translate(_OPERATORS).strip())
     if not parsed:
-        raise InputError(
-            f"--where {text!r}: write RELATION OP VALUE, with one of = != < <= > >=, as in 'year>=2010'."
-        )
+        raise InputError(f"--where {text!r}: write RELATION OP VALUE, with one of = != < <= > >=, as in 'year>=2010'.")
     name, operator, values = parsed.groups()
     inverse = name.startswith("^")
     joined, keys = _meant(store, name.removeprefix("^"))
@@ -147,7 +145,7 @@ def _condition(store: Store, selection: Selection, text: str) -> str:
             naming_parameter = selection.bind(store.naming())
             for one in joined:
                 compared = query("filter/relation_name", edge=_pattern(Slot(one, inverse)), test=test)
-                parts.append(compared.replace("$naming", naming_parameter))
+                parts.append(naming_parameter.join(compared.rsplit("$naming", 2)))
     return "NOT " * (operator == "!=") + _any_of(parts)
 
 
@@ -177,7 +175,7 @@ def _ends(store: Store, value: str, joined: list[str], inverse: bool, required: 
         ids = exact
         if guessing:
             reading = resolve.near(store, value)
-            likely = [one for one in reading.candidates if one.score > -2 and not exact[:1] == [value]]
+            likely = [one for one in reading.candidates if one.score > -2 and exact[:1] != [value]]
             ids = [one.id for one in sorted(likely, key=linking.rank)]
         found = neighbourhoods(store, ids[:200]).values()
         # `DIRECTED=Nolan` on a graph of (Person)-[:DIRECTED]->(Movie) can only mean the other direction.

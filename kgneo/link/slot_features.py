@@ -25,7 +25,8 @@ WORDING = (
 ENTITY = (
     "values", "single", "slot_share", "slots", "value_fits", "value_misfits", "wrong_way", "other_way", "right_way",
     "new_near", "unexplained", "worst_word", "unknown_name", "focus_unexplained", "unexplained_beside",
-    "unexplained_close", "unexplained_rest", "all_explained", "instances", "many_for_focus",
+    "unexplained_close", "unexplained_rest", "all_explained", "instances", "many_for_focus", "lead",
+    "named_outright", "named_word", "other_relation",
 )  # fmt: skip
 COLUMNS = WORDING + ENTITY
 COLUMN = {name: at for at, name in enumerate(COLUMNS)}
@@ -58,9 +59,14 @@ def profile(found: Neighbourhood, known: Knowledge) -> Profile:
         words += [word for concept in entity.types for word in known.kind_words(concept)]
         words = list(dict.fromkeys(words))[:TEXT_WORDS]
         stems = frozenset(map(stem, words)) | frozenset(entity.properties.get("kg_words", "").split())
-        common = any(len(one) > 3 and one.isascii() and one.islower() for one in entity.texts("name") + entity.texts("aliases")[:3])
+        common = any(
+            len(one) > 3 and one.isascii() and one.islower()
+            for one in entity.texts("name") + entity.texts("aliases")[:3]
+        )
         values = np.array(list(rows.values()), np.float32).reshape(-1, 3)
-        found.memo["profile"] = Profile(list(rows), values, words, stems, vectors.matrix(words), frozenset(entity.types), common)
+        found.memo["profile"] = Profile(
+            list(rows), values, words, stems, vectors.matrix(words), frozenset(entity.types), common
+        )
     kept: Profile = found.memo["profile"]
     return kept
 
@@ -81,7 +87,7 @@ class SlotScorer:
     """The wording features of some slots in one context, shared by all the candidates of a mention."""
 
     def __init__(self, question: Question, context: Context, slots: Sequence[Slot], known: Knowledge) -> None:
-        self._question, self._context = question, context
+        self._question, self._context, self._known = question, context, known
         self._rows = {slot: at for at, slot in enumerate(slots)}
         self._wordings = wordings = [known.wording(slot) for slot in slots]
         count = len(context.words)
@@ -89,6 +95,7 @@ class SlotScorer:
         self._importance /= max(self._importance.sum(), 1e-9)
         self._features = np.zeros((len(slots), len(COLUMNS)), np.float32)
         self._named = self._explained = np.zeros((count, len(slots)), np.float32)
+        self._turned = np.zeros(len(slots), bool)
         if not slots:
             return
         hints = [word for one in question.asks for word in ASKS[one][1].split()]
@@ -128,6 +135,8 @@ class SlotScorer:
             "inverse": [slot.inverse for slot in slots],
             "attribute": [slot.attribute for slot in slots],
         }
+        last_name = covered[ends + PATH - 1] * [one.ends_inverse for one in wordings]
+        self._turned = (last_name > 0.5) & (last_name >= columns["name_near"])
         for name, column in columns.items():
             self._features[:, COLUMN[name]] = column
         self._features[:, :4] = self._literal()
@@ -158,12 +167,18 @@ class SlotScorer:
         wanted = timed if "time" in asks else numeric if "number" in asks else 1 - numeric
         cares = literal * bool({"time", "number", "person", "place"} & set(asks))
         missing = 1 - np.maximum(self._explained[:, rows], own_near[:, None])
-        missing[[word in FILLERS for word in context.words]] = 0
+        missing *= np.array([_weight(word) for word in context.words], np.float32)[:, None]
         rest = np.delete(missing, context.focus, axis=0) ** 2
         many = np.minimum(np.log(np.maximum(counts, 1)) / 3, 1) * (1 - literal)
+        relations = np.array(
+            [self._known.is_relation(word) and word not in FILLERS for word in context.words], bool
+        ) & (own_near < 0.9)
         names = np.array([_is_name(word) for word in context.words], bool)
         agreement, both = self._directions(own.slots, rows)
         named = features[:, COLUMN["name_near"]]
+        # Whether the slot's name has one of the words, other than the name of a type.
+        telling = np.array([stem(word) not in self._known.type_words for word in context.words])
+        fresh = (np.clip(5 * self._named[:, rows] - 3.5, 0, 1) * telling[:, None]).max(0, initial=0)
         columns = {
             "values": np.log(np.maximum(counts, 1)),
             "single": counts == 1,
@@ -184,6 +199,11 @@ class SlotScorer:
             "unexplained_close": (1 / np.array(context.distances, np.float32)) @ missing**2,
             "unexplained_rest": np.minimum(rest.sum(0), 2),
             "all_explained": (1 - missing.max(0, initial=0)) * self._explained[:, rows].max(0, initial=0),
+            # How far this slot stands out among the entity's: one that alone suits a word is probably meant.
+            "lead": (self._explained[:, rows] - _runner_up(self._explained[:, rows])).max(0, initial=0),
+            "named_outright": np.clip(5 * named - 3.5, 0, 1) * fresh * (1 - missing.max(0, initial=0)),
+            "other_relation": (self._named[relations][:, rows] < 0.7).any(0) * (1 - fresh),
+            "named_word": fresh,
             "instances": context.kind * many,
             "many_for_focus": bool(context.focus) * many,
         }
@@ -195,7 +215,9 @@ class SlotScorer:
         """For each slot: 1 if the grammar points its way, -1 if the other; and whether the entity has both."""
         role, present = self._context.role, set(slots)
         agreement = [
-            _INVERSE.get((role, self._wordings[row].actor), _INVERSE.get((role, None), 0)) * (1 if slot.inverse else -1)
+            _INVERSE.get((role, self._wordings[row].actor), _INVERSE.get((role, None), 0))
+            * (1 if slot.inverse else -1)
+            * (not self._turned[row])
             for slot, row in zip(slots, rows, strict=True)
         ]
         both = [not slot.attribute and slot.reversed() in present for slot in slots]
@@ -212,6 +234,16 @@ _INVERSE: dict[tuple[str, str | None], int] = {
     ("agent", "tail"): 1,
     ("value", None): 1,
 }
+
+
+def _runner_up(nearness: Matrix) -> Matrix:
+    """Each row's third highest, since a relation often comes with its mirror; and at least a middling value."""
+    return np.sort(np.pad(nearness, ((0, 0), (3, 0)), constant_values=0.3), axis=1)[:, -3, None]
+
+
+def _weight(word: str) -> float:
+    """How much it matters that a word goes unexplained. One Han character is mostly a verb or a measure word."""
+    return 0 if word in FILLERS else 0.5 if len(word) == 1 else 1
 
 
 def _is_name(word: str) -> bool:

@@ -126,7 +126,8 @@ class _Plan:
             if one not in keys:
                 raise InputError(f"--{role} {label}={one}: {label} nodes have only {', '.join(keys)}.")
         unique = self._store.value(query("adopt/unique_properties"), label=label)
-        return replace(known or propose(label, sample, unique, chosen.get("name")), **chosen)
+        layout = replace(known or propose(label, sample, unique, chosen.get("name")), **chosen)
+        return replace(layout, id_prefix="") if label in self._new_ids else layout
 
     def _id_values(self, label: str, layout: Layout) -> list[tuple[int, str]]:
         found = self._store.value(query("adopt/values"), nodes=sorted(self.nodes[label]), key=layout.id or "")

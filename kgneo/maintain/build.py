@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 
 from kgneo.explore.concepts import measure_totals
 from kgneo.explore.documents import mention_statements
+from kgneo.link import lexicon
 from kgneo.maintain import adopt
 from kgneo.maintain.reindex import reindex
 from kgneo.progress import log
 from kgneo.results import Report, Status
-from kgneo.link import lexicon
 from kgneo.store import models, projection
 from kgneo.store.connection import FORMAT, Store
 from kgneo.store.projection import Projection

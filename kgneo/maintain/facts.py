@@ -54,10 +54,7 @@ class FactBatch:
         plain = [{"kg_sources": [source]} for source in self._sources]
         for (head, relation, tail), group in groupby(rows, itemgetter(0, 1, 2)):
             repeats = list(group)
-            if len(repeats) == 1 and not repeats[0][4]:
-                given = plain[repeats[0][3]]
-            else:
-                given = self._properties(repeats)
+            given = plain[repeats[0][3]] if len(repeats) == 1 and not repeats[0][4] else self._properties(repeats)
             key = (self._ids[head], self._types[relation], self._ids[tail])
             if key in known:
                 self._update(key, *known.pop(key), given)

@@ -95,8 +95,7 @@ def write(
     store: Store, stage: Stage, reports: list[TableReport], replace: bool, yes: bool, isa: Sequence[str]
 ) -> Loaded:
     if replace and (empty := [report.input for report in reports if not report.rows]):
-        if {report.source for report in reports if report.rows} != set(stage.sources):
-            raise InputError(f"{empty[0]} has no rows, so --replace would remove its whole source. Check it.")
+        raise InputError(f"{empty[0]} has no rows, so --replace would remove all that it gave. Check the export.")
     _check_tokens(store, stage)
     with writing(store) as writer:
         if replace and not yes:

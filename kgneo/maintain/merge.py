@@ -117,7 +117,7 @@ class Merge:
         rows: list[list[Any]] = []
         size = 0
         known = {}
-        if self._replaced or next(self._stage.documents(), None):
+        if self._replaced or any(self._stage.documents()):
             known = {key: set(sources) for key, sources in self._store.value(query("load/documents"))}
         for entity_id, text, source in self._stage.documents():
             key = hashlib.sha256(f"{entity_id}\0{text}".encode()).hexdigest()[:32]

@@ -7,12 +7,12 @@ from typing import Any
 from kgneo.errors import ConfirmationError, InputError
 from kgneo.ingest.options import ReadOptions
 from kgneo.ingest.stage import ROLE, Field, Stage
+from kgneo.link.resolve import exactly
 from kgneo.maintain import load
 from kgneo.maintain.changes import Changes
 from kgneo.maintain.facts import BATCH, head_batches
 from kgneo.maintain.record import Record, spelled
 from kgneo.results import Report
-from kgneo.link.resolve import exactly
 from kgneo.store import entities, naming
 from kgneo.store.connection import Store
 from kgneo.store.queries import query

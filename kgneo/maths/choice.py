@@ -38,5 +38,7 @@ def fit_choice(
 
     zero = -prior / scale
     bounds = optimize.Bounds(np.where(signs > 0, zero, -np.inf), np.where(signs < 0, zero, np.inf))
-    found = optimize.minimize(loss, np.zeros(len(prior)), jac=True, bounds=bounds, method="L-BFGS-B", options={"maxiter": 400})
+    found = optimize.minimize(
+        loss, np.zeros(len(prior)), jac=True, bounds=bounds, method="L-BFGS-B", options={"maxiter": 400}
+    )
     return np.asarray(prior + found.x * scale)

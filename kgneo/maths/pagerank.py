@@ -21,8 +21,8 @@ def pagerank(
     if not len(heads):
         raise ValueError("PageRank needs at least one edge")
     share = damping / np.maximum(np.bincount(heads, minlength=size), 1)
-    # The coordinate form multiplies straight from the edge arrays, with no sort.
-    links = sparse.coo_array((share[heads], (tails, heads)), shape=(size, size))
+    # Building the matrix sorts its rows, so the scores do not depend on the order of the edges, to the last bit.
+    links = sparse.csr_array((share[heads], (tails.astype(np.int32), heads.astype(np.int32))), shape=(size, size))
     scores = np.full(size, 1 / size)
     while True:
         new = links @ scores
@@ -31,4 +31,4 @@ def pagerank(
         scores = new
         # Each round shrinks the error by the damping factor, which bounds what is left.
         if change * damping / (1 - damping) < tolerance:
-            return scores
+            return np.asarray(scores)

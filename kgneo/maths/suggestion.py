@@ -97,7 +97,11 @@ def relevance_weights(counts: Counts, posterior: Floats, granularity: Floats) ->
 def entropy_terms(posterior: Floats, with_candidate: Floats, granularity: Floats) -> Floats:
     """The terms of KL(q, e) = Σ_c δ(c) P(c|q) log(P(c|q) / P(c|q ∪ {e})). Their sum may be negative."""
     kept = posterior > 0
-    return granularity * posterior * np.log(np.where(kept, posterior, 1) / np.where(kept, np.maximum(with_candidate, 1e-300), 1))
+    return (
+        granularity
+        * posterior
+        * np.log(np.where(kept, posterior, 1) / np.where(kept, np.maximum(with_candidate, 1e-300), 1))
+    )
 
 
 def shared_weights(counts: Counts, groups: NDArray[np.int64]) -> Floats:

@@ -34,7 +34,9 @@ def top_jaccard(adjacency: sparse.csr_array, k: int, hub: int) -> tuple[NDArray[
 
 
 @_compiled
-def _fill(starts: Any, ends: Any, hub_starts: Any, hub_ends: Any, degrees: Any, hub: int, best: Any, scores: Any) -> None:
+def _fill(
+    starts: Any, ends: Any, hub_starts: Any, hub_ends: Any, degrees: Any, hub: int, best: Any, scores: Any
+) -> None:
     size, k = best.shape
     shared = np.zeros(size, np.int32)
     touched = np.empty(size, np.int64)

@@ -1,6 +1,7 @@
 """Choose the entity and the slot that a question asks about."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -10,13 +11,27 @@ from kgneo.link.linking import Reading
 from kgneo.link.question import Question, Span
 from kgneo.link.slot_features import COLUMNS, Matrix, SlotScorer, own_nearness, profile
 from kgneo.store.neighbourhood import Slot
-from kgneo.text.fold import has_han
 from kgneo.text.words import stem
 
-SUBJECT = ("bias", "link", "weak_link", "behind", "no_question", "stranger_beside", "name_beside", "inexact", "inexact_beside", "ordinary", "other_links")
+SUBJECT = (
+    "bias",
+    "link",
+    "weak_link",
+    "unsure_link",
+    "behind",
+    "no_question",
+    "stranger_beside",
+    "name_beside",
+    "inexact",
+    "inexact_beside",
+    "ordinary",
+    "other_links",
+)
 FEATURES = COLUMNS + SUBJECT
 # A candidate this far short of a link is not asked for an answer.
 WEAKEST = -4.0
+# Words that stand in questions about any relation, and so should teach nothing alone.
+_EMPTY = frozenset("_ the a an is was what whats which of s 的 是 什 么 吗 你 知 道 请 问".split())
 
 
 @dataclass
@@ -40,9 +55,9 @@ class Choice:
 
 def cues(question: Question, span: Span) -> list[str]:
     """What a trained model looks at: the words around the mention, and the pairs that they form."""
-    line = [*map(stem, question.tokens[: span.start]), "_", *map(stem, question.tokens[span.end :])]
-    pairs = [first + ("" if has_han(first) else " ") + second for first, second in zip(line, line[1:], strict=False)]
-    return list(dict.fromkeys([*line, *pairs]))
+    line = [*question.tokens[: span.start], "_", *question.tokens[span.end :]]
+    grams = [*zip(line, strict=True), *pairwise(line)]
+    return list(dict.fromkeys(" ".join(map(stem, gram)) for gram in grams if not _EMPTY.issuperset(gram)))
 
 
 def options(reading: Reading, known: Knowledge, subjects: list[Candidate] | None = None) -> list[Options]:
@@ -57,6 +72,7 @@ def options(reading: Reading, known: Knowledge, subjects: list[Candidate] | None
                 1,
                 min(one.score, 12),
                 min(one.score, 0),
+                min(one.score - 4, 0),
                 best - one.score,
                 not (context.words or context.kind or set(question.asks) - {"person"}),
                 one.features["stranger_beside"],

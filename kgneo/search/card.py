@@ -1,8 +1,8 @@
 """`show`: an entity's card."""
 
-from kgneo.results import Card
 from kgneo.link.resolve import resolve
 from kgneo.link.selection import Selection
+from kgneo.results import Card
 from kgneo.store import naming
 from kgneo.store.connection import Store
 from kgneo.store.naming import display, native

@@ -3,17 +3,18 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from kgneo.maths.choice import fit_choice
-from kgneo.search import answering
 from kgneo.link.knowledge import Knowledge, slot_key
 from kgneo.link.linking import Reading
 from kgneo.link.slot_features import Matrix
 from kgneo.link.weights import LINK
+from kgneo.maths.choice import fit_choice
+from kgneo.search import answering
 from kgneo.store.neighbourhood import Slot
 
 # A question is also an example of "no answer" once its right options are hidden, as if the graph lacked them.
@@ -62,14 +63,18 @@ def answer_examples(
 
 
 def fit(
-    examples: Sequence[Example], prior: Mapping[str, float], stiffness: Mapping[str, float], learn_words: bool = False, signs: Mapping[str, float] | None = None
+    examples: Sequence[Example],
+    prior: Mapping[str, float],
+    stiffness: Mapping[str, float],
+    learn_words: bool = False,
+    signs: Mapping[str, float] | None = None,
 ) -> tuple[dict[str, float], dict[str, dict[str, float]]]:
     """The weights of the features, in the order of `prior`; and those of each slot's words.
 
     A weight keeps the sign of its prior, or of its entry in `signs`, so that better evidence never scores worse.
     """
     examples = [one for one in examples if len(one.right)]
-    features = sparse.csr_array(np.vstack([one.features for one in examples]), dtype=np.float64)
+    features: Any = sparse.csr_array(np.vstack([one.features for one in examples]), dtype=np.float64)
     columns = _word_columns(examples) if learn_words else {}
     if columns:
         places = [

@@ -26,7 +26,9 @@ LIST_MENTIONS = 3
 LIST_THRESHOLD = -2.5
 
 
-def answer(store: Store, reading: Reading, k: int, selection: Selection, notes: list[str]) -> tuple[Answer, list[Result]] | None:
+def answer(
+    store: Store, reading: Reading, k: int, selection: Selection, notes: list[str]
+) -> tuple[Answer, list[Result]] | None:
     """The answer and its results, if the reading is sure enough. Its subject becomes the main link."""
     known = knowledge(store)
     choices = _list_question(store, reading)
@@ -40,24 +42,36 @@ def answer(store: Store, reading: Reading, k: int, selection: Selection, notes: 
     score = max(choice.score for choice in choices) if choices[1:] else first.score
     confidence = 1 / (1 + math.exp(-(max(score, 0) + bool(choices[1:]))))
     if first.slot.attribute:
-        values = naming.as_list(naming.native(subject.attributes[first.slot.relation])) * len(selection.keep(store, [subject.id]))
+        values = naming.as_list(naming.native(subject.attributes[first.slot.relation])) * len(
+            selection.keep(store, [subject.id])
+        )
         total = len(values)
     else:
         total, values = _entities(store, reading, choices, max(k, VALUES), selection)
     asked = [
-        Condition(one.subject.id, one.slot.relation, one.slot.inverse, reading.entities[one.subject.id].entity.name(lang), known.relations.name(one.slot.relation, lang))
+        Condition(
+            one.subject.id,
+            one.slot.relation,
+            one.slot.inverse,
+            reading.entities[one.subject.id].entity.name(lang),
+            known.relations.name(one.slot.relation, lang),
+        )
         for one in choices
     ]
     if not values:
         notes += [f"No value of {asked[0].entity_name} · {asked[0].relation_name} passes the filter."] * bool(selection)
         return None
     subjects = [one.subject for one in choices]
-    reading.chosen = subjects + [one for one in reading.chosen if not any(one.span.overlaps(other.span) for other in subjects)]
+    reading.chosen = subjects + [
+        one for one in reading.chosen if not any(one.span.overlaps(other.span) for other in subjects)
+    ]
     found = Answer(**vars(asked[0]), values=values, total=total, confidence=confidence, conditions=asked[1:])
     return found, _results(store, found, choices, asked, lang, selection)[:k]
 
 
-def _results(store: Store, found: Answer, choices: list[Choice], asked: list[Condition], lang: str, selection: Selection) -> list[Result]:
+def _results(
+    store: Store, found: Answer, choices: list[Choice], asked: list[Condition], lang: str, selection: Selection
+) -> list[Result]:
     """The values, then the entities that were asked about."""
     results = []
     for value in found.values:
@@ -74,7 +88,9 @@ def _results(store: Store, found: Answer, choices: list[Choice], asked: list[Con
     return results + [Result(one.entity, one.entity_name, score, reasons) for one in asked if one.entity in passing]
 
 
-def _entities(store: Store, reading: Reading, choices: list[Choice], limit: int, selection: Selection) -> tuple[int, list[Named]]:
+def _entities(
+    store: Store, reading: Reading, choices: list[Choice], limit: int, selection: Selection
+) -> tuple[int, list[Named]]:
     slots = [[one.subject.id, naming.relationship_type(one.slot.relation), one.slot.inverse] for one in choices]
     # The smallest slot is walked, and the others are checked.
     sizes = [reading.entities[one.subject.id].counts[one.slot] for one in choices]
@@ -98,7 +114,12 @@ def _asked_labels(store: Store, reading: Reading, choices: list[Choice]) -> list
     if not context.words or not all(one.slot.inverse for one in choices):
         return []
     known = knowledge(store)
-    said = {stem(word) for one in choices for name in known.relations.wordings(one.slot.relation) for word in name.lower().split()}
+    said = {
+        stem(word)
+        for one in choices
+        for name in known.relations.wordings(one.slot.relation)
+        for word in name.lower().split()
+    }
     for at in (*context.focus, len(context.words) - 1):
         word = context.words[at]
         if stem(word) in known.type_words and stem(word) not in said:

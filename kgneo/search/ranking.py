@@ -92,7 +92,7 @@ def contributions(store: Store, features: Floats) -> Floats:
     trees = store.cached("rank", lambda: _trained(store))
     if trees is None:
         return features * default_weights()
-    return features * default_weights() + trees.contributions(features)
+    return np.asarray(features * default_weights() + trees.contributions(features))
 
 
 def _trained(store: Store) -> Any:
@@ -113,10 +113,16 @@ def _anchors(store: Store, reading: Reading) -> list[Anchor]:
         if one.id in options:
             scores = answering.scores(options[one.id], known, question.language).astype(float)
             chances = np.exp((scores - scores.max()) / 2).tolist()
-            slots = [(slot, chance) for slot, chance in zip(options[one.id].slots, chances, strict=True) if not slot.attribute]
+            slots = [
+                (slot, chance)
+                for slot, chance in zip(options[one.id].slots, chances, strict=True)
+                if not slot.attribute
+            ]
             share = sum(question.weights[one.span.start : one.span.end]) / max(sum(question.weights), 1e-9)
             ordered = dict(sorted(slots, key=lambda pair: -pair[1]))
-            anchors.append(Anchor(reading.entities[one.id], math.sqrt(share) * _chance(one.score + 1), ordered, range(*one.span)))
+            anchors.append(
+                Anchor(reading.entities[one.id], math.sqrt(share) * _chance(one.score + 1), ordered, range(*one.span))
+            )
     return anchors
 
 
@@ -140,7 +146,9 @@ def _offered(anchors: list[Anchor], limit: int) -> dict[int, float]:
     return merit
 
 
-def candidates(store: Store, reading: Reading, k: int, selection: Selection, also: list[str] | None = None) -> Candidates:
+def candidates(
+    store: Store, reading: Reading, k: int, selection: Selection, also: list[str] | None = None
+) -> Candidates:
     """The entities to rank, with a row of features each. `also` are ids to include whatever they match."""
     question = reading.question
     anchors = _anchors(store, reading)
@@ -165,7 +173,9 @@ def candidates(store: Store, reading: Reading, k: int, selection: Selection, als
     )
     describe = _Describer(question, terms, weights, anchors, max((row[3] for row in rows), default=0))
     features = np.array([[*links.get(row[0], (0, 0)), *describe(*row[2:])] for row in rows]).reshape(-1, len(FEATURES))
-    return Candidates([row[0] for row in rows], [naming.display(row[1]) for row in rows], [row[2] for row in rows], features, anchors)
+    return Candidates(
+        [row[0] for row in rows], [naming.display(row[1]) for row in rows], [row[2] for row in rows], features, anchors
+    )
 
 
 def _term_weights(question: Question) -> list[float]:
@@ -180,13 +190,17 @@ def _term_weights(question: Question) -> list[float]:
 class _Describer:
     """The features of a candidate, after the two of its link."""
 
-    def __init__(self, question: Question, terms: list[str], weights: list[float], anchors: list[Anchor], best: float) -> None:
+    def __init__(
+        self, question: Question, terms: list[str], weights: list[float], anchors: list[Anchor], best: float
+    ) -> None:
         self._anchors, self._best = anchors, max(best, 1e-9)
         self._stems = frozenset(map(stem, question.tokens))
         self._pairs = frozenset(pairwise(map(stem, question.tokens)))
         named = {at for anchor in anchors[:1] for at in anchor.tokens}
         self._all = self._shares((term, weight) for term, weight in zip(terms, weights, strict=True))
-        self._rest = self._shares((term, weight) for at, (term, weight) in enumerate(zip(terms, weights, strict=True)) if at not in named)
+        self._rest = self._shares(
+            (term, weight) for at, (term, weight) in enumerate(zip(terms, weights, strict=True)) if at not in named
+        )
 
     @staticmethod
     def _shares(weighted: Any) -> dict[str, float]:
@@ -199,7 +213,15 @@ class _Describer:
             own, pairs = _name_terms(line)
             if shared := own & self._stems:
                 cover = sum(self._all.get(term, 0) for term in shared)
-                best = max(best, (cover, len(shared) / len(own), len(pairs & self._pairs) / max(len(self._pairs), 1), math.log(len(own))))
+                best = max(
+                    best,
+                    (
+                        cover,
+                        len(shared) / len(own),
+                        len(pairs & self._pairs) / max(len(self._pairs), 1),
+                        math.log(len(own)),
+                    ),
+                )
         text = f" {indexed} "
         present = {term for term in self._all if f" {term} " in text}
         rest = sum(self._rest.get(term, 0) for term in present)
@@ -234,9 +256,13 @@ def _result(store: Store, found: Candidates, at: int, terms: Floats, lang: str) 
         value = sum(by_feature[name] for name in features)
         if part == "relatedness" and value:
             slots = [(one.entity.entity, slot) for one in found.anchors if (slot := one.slot_of(found.nodes[at]))]
-            facts = [knowledge(store).relations.fact((one.id, one.name(lang)), slot, entity, lang) for one, slot in slots]
+            facts = [
+                knowledge(store).relations.fact((one.id, one.name(lang)), slot, entity, lang) for one, slot in slots
+            ]
             unjoined = "与查询中的实体没有直接关系" if lang == "zh" else "no fact joins it to the query's entities"
-            reasons.append(Reason(part, joined([sentence(fact, lang) for fact in facts], lang) or unjoined, value, facts))
+            reasons.append(
+                Reason(part, joined([sentence(fact, lang) for fact in facts], lang) or unjoined, value, facts)
+            )
         elif value:
             reasons.append(Reason(part, TEXTS[part][lang == "zh"], value))
     return Result(*entity, sum(reason.value for reason in reasons), reasons)

@@ -49,7 +49,14 @@ def draw(store: Store, text: str, output: str | Path | None, k: int, selection: 
             nodes |= {stop.id: stop for stop in path.entities}
             edges |= {(fact.head, fact.relation, fact.tail): fact for fact in path.facts}
     cypher = query("explore/browser", ids="[" + ", ".join(map(literal, nodes)) + "]")
-    graph = RelationGraph([one for one in related if one.id in nodes], centres, list(nodes.values()), list(edges.values()), cypher, notes=notes)
+    graph = RelationGraph(
+        [one for one in related if one.id in nodes],
+        centres,
+        list(nodes.values()),
+        list(edges.values()),
+        cypher,
+        notes=notes,
+    )
     if output is not None:
         from kgneo.explore.picture import svg
 

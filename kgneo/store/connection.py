@@ -64,7 +64,8 @@ class Store:
         self._cached: dict[Hashable, Any] = {}
         self._version: str | None = None
         self._bookmark: frozenset[str] = frozenset()
-        self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
+        # Only a cluster needs bookmarks to read its own writes. On one server they would outlive a restore.
+        self._bookmarks = neo4j.GraphDatabase.bookmark_manager() if credentials.uri.startswith("neo4j") else None
         with self.explained():
             self._driver = neo4j.GraphDatabase.driver(
                 credentials.uri,
@@ -72,7 +73,7 @@ class Store:
                 notifications_min_severity="OFF",
                 telemetry_disabled=True,
                 connection_timeout=10,
-                max_transaction_retry_time=10,
+                max_transaction_retry_time=5,
             )
             try:
                 check_server_version(self._driver.get_server_info().agent, credentials.uri)
@@ -92,14 +93,8 @@ class Store:
         )
 
     def read(self, text: str, /, **parameters: Any) -> list[neo4j.Record]:
-        """Run a reading query. The first try is the quick, auto-commit kind; the driver manages any more."""
         with self.explained(), self.session(neo4j.READ_ACCESS) as session:
-            try:
-                return list(session.run(text, parameters))
-            except (exceptions.DriverError, exceptions.Neo4jError) as error:
-                if not error.is_retryable():
-                    raise
-                return session.execute_read(lambda transaction: list(transaction.run(text, parameters)))
+            return _read(session, text, parameters)
 
     def value(self, text: str, /, **parameters: Any) -> Any:
         """The one value that a query returns."""
@@ -107,17 +102,19 @@ class Store:
 
     def refresh(self) -> bool:
         """Forget what may have changed, and tell whether the database holds a kgneo graph."""
-        found = self.read(query("graph/header"))
+        with self.explained(), self.session(neo4j.READ_ACCESS) as session:
+            found = _read(session, query("graph/header"), {})
+            # A read's bookmark moves with every write, whoever made it.
+            bookmark = session.last_bookmarks().raw_values
         stored_format, version, settings = found[0] if found else (FORMAT, None, None)
         if stored_format > FORMAT:
             raise ServerError(
                 f"This graph is in format {stored_format}, and this kgneo reads up to {FORMAT}. Upgrade kgneo."
             )
+        if version != self._version or bookmark != self._bookmark:
+            self._bookmark, self.live = bookmark, {}
         if version != self._version:
             self._version, self._cached, self.settings = version, {}, Settings.from_json(settings)
-        bookmark = frozenset(self._bookmarks.get_bookmarks())
-        if bookmark != self._bookmark:
-            self._bookmark, self.live = bookmark, {}
         return bool(found)
 
     def require_graph(self) -> None:
@@ -158,6 +155,16 @@ class Store:
             raise ServerError(_explain(error, self.credentials)) from error
 
 
+def _read(session: neo4j.Session, text: str, parameters: dict[str, Any]) -> list[neo4j.Record]:
+    """The first try is the quick, auto-commit kind; the driver manages any more."""
+    try:
+        return list(session.run(text, parameters))
+    except (exceptions.DriverError, exceptions.Neo4jError) as error:
+        if not error.is_retryable():
+            raise
+        return session.execute_read(lambda transaction: list(transaction.run(text, parameters)))
+
+
 def check_server_version(agent: str, uri: str) -> None:
     """Refuse a server whose agent, such as `Neo4j/5.12.0`, is older than we support."""
     version = re.search(r"(\d+)\.(\d+)", agent)
@@ -174,8 +181,7 @@ def _explain(error: Exception, credentials: Credentials) -> str:
     where = f"Neo4j at {credentials.uri}"
     if isinstance(error, exceptions.AuthError) or "AuthenticationRateLimit" in code:
         return (
-            f"{where} refused the password of user {credentials.username!r}. Check NEO4J_USERNAME and "
-            "NEO4J_PASSWORD."
+            f"{where} refused the password of user {credentials.username!r}. Check NEO4J_USERNAME and NEO4J_PASSWORD."
         )
     if "ReadOnly" in code or "Forbidden" in code:
         return f"{where} is read-only for this user, and this command writes. Use a server and user that can."

@@ -74,9 +74,11 @@ def neighbourhoods(store: Store, ids: Iterable[str]) -> dict[str, Neighbourhood]
             query("search/neighbourhoods"), ids=missing, hub=limits.HUB_DEGREE, characters=DOCUMENT_CHARACTERS
         )
         for node, labels, properties, outgoing, incoming, documents in found:
-            groups = [(Slot(naming.relation(one[0])), *one[1:]) for one in outgoing]
-            groups += [(Slot(naming.relation(one[0]), True), *one[1:]) for one in incoming]
-            groups.sort()
+            groups = sorted(
+                (Slot(naming.relation(kind), inverse), count, nodes)
+                for inverse, side in ((False, outgoing), (True, incoming))
+                for kind, count, nodes in side
+            )
             counts = {slot: count for slot, count, _ in groups}
             ends = {slot: nodes for slot, _, nodes in groups}
             entity = from_node(store, labels, properties)

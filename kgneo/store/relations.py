@@ -18,9 +18,7 @@ _LAYOUT = Layout("kg_name", "kg_aliases")
 
 class Relations:
     def __init__(self, store: Store) -> None:
-        self._named: dict[str, dict[str, Any]] = {
-            one["kg_id"]: one for one in store.value(query("search/relations"))
-        }
+        self._named: dict[str, dict[str, Any]] = {one["kg_id"]: one for one in store.value(query("search/relations"))}
         self._isa = ISA_KEYS | {key(one) for one in store.settings.isa}
         self._is_isa: dict[str, bool] = {}
 

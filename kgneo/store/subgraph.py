@@ -24,7 +24,11 @@ NONE = np.zeros(0, np.int64)
 
 
 def _remembered(
-    store: Store, name: str, keys: Iterable[K], fetch: Callable[[list[K]], Iterable[tuple[K, V]]], cost: Callable[[V], int]
+    store: Store,
+    name: str,
+    keys: Iterable[K],
+    fetch: Callable[[list[K]], Iterable[tuple[K, V]]],
+    cost: Callable[[V], int],
 ) -> dict[K, V]:
     cache: dict[K, V] = store.remembered(name)
     wanted = list(dict.fromkeys(keys))
@@ -81,7 +85,9 @@ def members(store: Store, slots: Iterable[tuple[int, Slot]]) -> dict[tuple[int, 
 
     def fetch(missing: list[tuple[int, Slot]]) -> Iterable[tuple[tuple[int, Slot], tuple[float, Ints, Any]]]:
         isa = relations(store).is_isa
-        rows = [[node, naming.relationship_type(slot.relation), slot.inverse, isa(slot.relation)] for node, slot in missing]
+        rows = [
+            [node, naming.relationship_type(slot.relation), slot.inverse, isa(slot.relation)] for node, slot in missing
+        ]
         for at, total, ends, weights in store.value(query("explore/members"), rows=rows, hub=limits.HUB_DEGREE):
             yield missing[at], (total, np.array(ends, np.int64), np.array(weights or [1.0] * len(ends)))
 
@@ -97,7 +103,9 @@ def facts_between(store: Store, pairs: Iterable[tuple[int, int]], language: str)
         for at, head, kind, tail, head_name, tail_name in sorted(rows, key=lambda row: row[:4]):
             relation = naming.relation(kind)
             name = relations(store).name(relation, language)
-            found[missing[at]].append(Fact(head, relation, tail, naming.display(head_name), name, naming.display(tail_name)))
+            found[missing[at]].append(
+                Fact(head, relation, tail, naming.display(head_name), name, naming.display(tail_name))
+            )
         return found.items()
 
     return _remembered(store, f"facts in {language}", pairs, fetch, lambda facts: 20 * len(facts) + 1)

@@ -12,7 +12,8 @@ does for from give had has have he her hers him his how i if in into is it its l
 or our please s she should show so some someone something such t tell than that the their them there these they
 this those to under was we were what whats when where which who whom whos whose why will with would you your"""
 _CHINESE = """的 了 是 在 有 和 与 及 或 吗 呢 啊 呀 吧 嘛 么 都 也 还 就 被 把 由 为 对 从 给 让 之 其 这 那 该
-个 些 我 你 他 她 它 谁 哪 啥 几 什么 怎么 怎样 怎么样 什么样 如何 多少 哪些 哪个 哪里 哪儿 哪位 哪家 哪种 哪部 哪一 哪本
+个 些 我 你 他 她 它 谁 哪 啥 几 什么 怎么 怎样 怎么样 什么样 如何 多少 哪些 哪个 哪里 哪儿 哪位 哪家 哪种
+哪部 哪一 哪本
 请 请问 知道 告诉 谁知道 大家 一下 一个 一些 这个 那个 这些 这部 这本 我们 你们 可以 能 会 要 想 应该 一共 到底 有没有
 有人 是不是 时候"""
 STOP_WORDS = frozenset((_ENGLISH + " " + _CHINESE).split())

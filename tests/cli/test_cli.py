@@ -43,9 +43,16 @@ def test_json_has_the_fixed_fields(run, demo):
 
 
 def test_input_gives_a_line_for_each_row(run, demo, write):
-    table = write("rows.tsv", "note\ttext\tmention\na\tTitanic\t\nb\tTitanic\tAvatar\nc\t\t\nd\tNolan and 阿凡达\t阿凡达\n")
+    table = write(
+        "rows.tsv", "note\ttext\tmention\na\tTitanic\t\nb\tTitanic\tAvatar\nc\t\t\nd\tNolan and 阿凡达\t阿凡达\n"
+    )
     lines = [json.loads(line) for line in run("link", "--input", table).stdout.splitlines()]
-    assert [[one["id"] for one in line["results"]] if "error" not in line else None for line in lines] == [["titanic"], None, [], ["avatar"]]
+    assert [[one["id"] for one in line["results"]] if "error" not in line else None for line in lines] == [
+        ["titanic"],
+        None,
+        [],
+        ["avatar"],
+    ]
     line = json.loads(run("suggest", "--input", write("sets.csv", "entities\nChina|India|Brazil\n")).stdout)
     assert line["results"][0]["id"] == "russia"
 
@@ -94,12 +101,19 @@ def test_each_command_is_a_method_with_an_example_and_docs(name):
     assert inspect.getdoc(getattr(kgneo.Graph, name))
     manual = "".join(path.read_text("utf-8") for path in (ROOT / "docs").glob("*.md"))
     assert f"kgneo {name}" in manual
-    assert [option for one in command.params for option in one.opts if option.startswith("--") and option not in manual] == []
+    assert [
+        option for one in command.params for option in one.opts if option.startswith("--") and option not in manual
+    ] == []
 
 
 def test_every_query_is_described_and_used():
-    source = "".join(path.read_text("utf-8") for path in (*Path(kgneo.__file__).parent.rglob("*.py"), *queries.FOLDER.rglob("*.cypher")))
+    source = "".join(
+        path.read_text("utf-8")
+        for path in (*Path(kgneo.__file__).parent.rglob("*.py"), *queries.FOLDER.rglob("*.cypher"))
+    )
     for path in queries.FOLDER.glob("*/*.cypher"):
         folder, name = path.parent.name, path.stem
         assert path.read_text("utf-8").startswith("// ")
-        assert any(use in source for use in (f'"{folder}/{name}"', "{{" + name + " ", f'"{name.removeprefix("find_")}"')), path
+        assert any(
+            use in source for use in (f'"{folder}/{name}"', "{{" + name + " ", f'"{name.removeprefix("find_")}"')
+        ), path

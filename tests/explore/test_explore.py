@@ -38,7 +38,9 @@ def sets(graph):
 
 def test_top_k_and_what_build_stores_equal_the_plain_answer(graph, sets, cypher):
     def plain(node):
-        scores = [(-len(sets[node] & own) / len(sets[node] | own), other) for other, own in sets.items() if other != node]
+        scores = [
+            (-len(sets[node] & own) / len(sets[node] | own), other) for other, own in sets.items() if other != node
+        ]
         return [(other, approx(-score)) for score, other in sorted(scores)[:10] if score]
 
     stored = "MATCH ({kg_id: $id})-[r:KG_SIMILAR]->(o) RETURN o.kg_id, r.kg_score ORDER BY r.kg_score DESC, o.kg_id"
@@ -52,11 +54,15 @@ def test_top_k_and_what_build_stores_equal_the_plain_answer(graph, sets, cypher)
         sets[new].add("n07")
 
 
-@pytest.mark.parametrize("method", ["default", "pmi", "ngd", "adamic-adar", "relatedness", "coherence", "distributional"])
+@pytest.mark.parametrize(
+    "method", ["default", "pmi", "ngd", "adamic-adar", "relatedness", "coherence", "distributional"]
+)
 def test_top_k_scores_are_the_pair_scores(demo, method):
     found = demo.similar("Inception", method=method, k=3)
     assert adds_up(found)
-    assert [one.score for one in found] == approx([demo.similar("Inception", one.id, method=method).score for one in found])
+    assert [one.score for one in found] == approx(
+        [demo.similar("Inception", one.id, method=method).score for one in found]
+    )
 
 
 def test_similar_with_a_filter(demo):
@@ -69,16 +75,27 @@ def test_related_in_the_graph(demo):
     assert {one.id for one in found} == {"dicaprio", "hardy", "caine"}
     assert adds_up(found)
     assert demo.related("Inception", type="person", about="directed")[0].id == "nolan"
-    assert {one.id for one in demo.related("Nolan", type="film", about="science fiction", k=2)} == {"inception", "interstellar"}
+    assert {one.id for one in demo.related("Nolan", type="film", about="science fiction", k=2)} == {
+        "inception",
+        "interstellar",
+    }
     assert demo.related("Nolan", type="genre")[0].reasons[0].facts[1].relation == "genre"
 
 
 def test_related_in_documents(graph):
     people = ["Ada Byrne", "Bo Chen", "Cy Dunn", "Di Eno"]
-    texts = ["Ada Byrne married Bo Chen in Oslo.", "Ada Byrne raced against Cy Dunn.", "Cy Dunn raced Ada Byrne again.", "Di Eno sleeps."]
+    texts = [
+        "Ada Byrne married Bo Chen in Oslo.",
+        "Ada Byrne raced against Cy Dunn.",
+        "Cy Dunn raced Ada Byrne again.",
+        "Di Eno sleeps.",
+    ]
     graph.load(
         entities=[*({"id": name, "types": "Person"} for name in people), {"id": "Oslo", "types": "City"}],
-        documents=[{"id": name, "text": text} for name, text in zip(["Ada Byrne", "Ada Byrne", *people[2:]], texts, strict=True)],
+        documents=[
+            {"id": name, "text": text}
+            for name, text in zip(["Ada Byrne", "Ada Byrne", *people[2:]], texts, strict=True)
+        ],
     )
     graph.build()
     assert [one.id for one in graph.related("Ada Byrne", type="person", method="count")] == ["Cy Dunn", "Bo Chen"]
@@ -88,7 +105,15 @@ def test_related_in_documents(graph):
 
 @pytest.mark.parametrize(
     "options",
-    [{}, *({"method": m, "posterior": p, "granularity": g} for m in ("relevance", "entropy") for p in ("naive-bayes", "noisy-or") for g in ("entity", "hierarchy"))],
+    [
+        {},
+        *(
+            {"method": m, "posterior": p, "granularity": g}
+            for m in ("relevance", "entropy")
+            for p in ("naive-bayes", "noisy-or")
+            for g in ("entity", "hierarchy")
+        ),
+    ],
 )
 def test_bric_gives_russia(demo, options):
     found = demo.suggest(["China", "India", "Brazil"], **options)
@@ -112,8 +137,15 @@ def test_a_shared_relation_and_value_is_a_concept(demo):
     ],
 )
 def test_suggestion_worked_example_through_the_graph(graph, method, posterior, expected):
-    counts = {"Country": {"China": 4, "India": 3, "Brazil": 2, "France": 6}, "Emerging": {"China": 2, "India": 2, "Brazil": 1}}
-    rows = [{"head": one, "relation": "kind", "tail": concept, "weight": n} for concept in counts for one, n in counts[concept].items()]
+    counts = {
+        "Country": {"China": 4, "India": 3, "Brazil": 2, "France": 6},
+        "Emerging": {"China": 2, "India": 2, "Brazil": 1},
+    }
+    rows = [
+        {"head": one, "relation": "kind", "tail": concept, "weight": n}
+        for concept in counts
+        for one, n in counts[concept].items()
+    ]
     graph.load(triples=rows, isa="kind")
     found = graph.suggest(["China", "India"], method=method, posterior=posterior)
     assert [one.id for one in found] == ["Brazil", "France"]
@@ -123,13 +155,20 @@ def test_suggestion_worked_example_through_the_graph(graph, method, posterior, e
 def plain_paths(sets, source, target, hops):
     """Every simple path with its score, from explicit vectors."""
     nodes = sorted(sets)
-    vector = {node: np.array([one in sets[node] or one == node for one in nodes]) / (len(sets[node]) + 1) ** 0.5 for node in nodes}
+    vector = {
+        node: np.array([one in sets[node] or one == node for one in nodes]) / (len(sets[node]) + 1) ** 0.5
+        for node in nodes
+    }
     scores, open_paths = {}, [(source,)]
     for _ in range(hops):
-        open_paths = [(*path, node) for path in open_paths if path[-1] != target for node in sets[path[-1]] if node not in path]
+        open_paths = [
+            (*path, node) for path in open_paths if path[-1] != target for node in sets[path[-1]] if node not in path
+        ]
         for path in (path for path in open_paths if path[-1] == target):
             line = [vector[node] for node in path]
-            triples = [(way[at] + way[at + 1], way[at + 2]) for way in (line, line[::-1]) for at in range(len(line) - 2)]
+            triples = [
+                (way[at] + way[at + 1], way[at + 2]) for way in (line, line[::-1]) for at in range(len(line) - 2)
+            ]
             scores[path] = (
                 np.mean([np.log1p(1 / (len(sets[node]) + 1)) for node in path])
                 * np.mean([a @ b for a, b in itertools.pairwise(line)])
@@ -174,5 +213,7 @@ def test_a_search_that_was_cut_short_says_so(demo, monkeypatch):
 def test_written_paths_replace_earlier_ones_and_are_not_facts(own_demo, cypher):
     own_demo.paths("nolan", "dicaprio", write=True)
     found = own_demo.paths("nolan", "dicaprio", write=True, k=1)
-    assert cypher("MATCH ()-[p:KG_PATH]->() RETURN p.kg_score, p.kg_ids") == [[found[0].score, ["nolan", "inception", "dicaprio"]]]
+    assert cypher("MATCH ()-[p:KG_PATH]->() RETURN p.kg_score, p.kg_ids") == [
+        [found[0].score, ["nolan", "inception", "dicaprio"]]
+    ]
     assert not own_demo.status().stale

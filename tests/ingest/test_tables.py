@@ -27,7 +27,9 @@ RECORDS = [dict(zip(("head", "relation", "tail"), row, strict=True)) for row in 
 def read(source, kind=TRIPLES, **options):
     table = open_table(source, kind, read_options(options))
     rows = []
-    table.each(lambda cells: rows.append([cells[table.header.roles[one]] for one in kind.columns if one in table.header.roles]))
+    table.each(
+        lambda cells: rows.append([cells[table.header.roles[one]] for one in kind.columns if one in table.header.roles])
+    )
     return rows
 
 
@@ -75,7 +77,15 @@ def test_typed_formats(write, tmp_path):
     book.save(tmp_path / "facts.xlsx")
     lines = write("facts.jsonl", "\n".join(map(json.dumps, RECORDS)).replace('"1.10"', "1.10"))
     array = write("facts.json", json.dumps(RECORDS, indent=1))
-    for source in (frame, pa.Table.from_pylist(RECORDS), RECORDS, tmp_path / "f[1].parquet", tmp_path / "facts.xlsx", lines, array):
+    for source in (
+        frame,
+        pa.Table.from_pylist(RECORDS),
+        RECORDS,
+        tmp_path / "f[1].parquet",
+        tmp_path / "facts.xlsx",
+        lines,
+        array,
+    ):
         assert read(source) == ROWS
 
 
@@ -175,7 +185,10 @@ DAY = datetime.date(2024, 4, 3)
         (["2024-04-03", "2024/4/3", "2024年4月3日", "03-Apr-2024", "April 3, 2024"], [DAY] * 5),
         (["03/04/2024", "13/04/2024"], [DAY, DAY.replace(day=13)]),
         (["04/03/2024", "04/13/2024"], [DAY, DAY.replace(day=13)]),
-        (["2024-04-03T10:00:00Z", "2024-02-30"], [datetime.datetime(2024, 4, 3, 10, tzinfo=datetime.UTC), "2024-02-30"]),
+        (
+            ["2024-04-03T10:00:00Z", "2024-02-30"],
+            [datetime.datetime(2024, 4, 3, 10, tzinfo=datetime.UTC), "2024-02-30"],
+        ),
     ],
 )
 def test_values_get_types(write, values, expected):

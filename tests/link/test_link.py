@@ -96,7 +96,7 @@ def test_where_on_dates(demo):
 
 
 def test_a_type_takes_in_its_subtypes_and_isa_members(demo):
-    assert {one.id for one in demo.search("红楼梦", type="作品")} == {"red-chamber", "red-chamber-series"}
+    assert {one.id for one in demo.search("红楼梦", type="作品", k=2)} == {"red-chamber", "red-chamber-series"}
     assert {one.id for one in demo.search("country", type="BRIC")} == {"china", "india", "brazil", "russia"}
 
 

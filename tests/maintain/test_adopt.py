@@ -48,7 +48,10 @@ def test_every_command_works_in_place_and_clean_leaves_no_trace(movies, snapshot
     assert movies.search("when was Keanu Reeves born").answer.values == [1964]
     assert movies.show("The Matrix").attributes == {"pagerank": 7, "released": 1999, "tagline": "Wake up"}
     assert movies.similar("The Matrix", type="Movie")[0].name == "Cloud Atlas"
-    assert movies.paths("Keanu Reeves", "Lana Wachowski", write=True)[0].name == "Keanu Reeves acted in The Matrix; Lana Wachowski directed The Matrix"
+    assert (
+        movies.paths("Keanu Reeves", "Lana Wachowski", write=True)[0].name
+        == "Keanu Reeves acted in The Matrix; Lana Wachowski directed The Matrix"
+    )
     assert movies.status().counts["entities"] == 9
     with pytest.raises(ConfirmationError):
         movies.clean(all=True)
@@ -70,7 +73,10 @@ def test_a_label_that_is_left_out_never_shows(movies, cypher):
 def test_build_picks_up_new_nodes_and_labels(movies, cypher):
     movies.adopt()
     movies.build()
-    cypher("MATCH (k {name: 'Keanu Reeves'}) CREATE (k)-[:ACTED_IN]->(:Movie {title: 'John Wick'})<-[:MADE]-(:Studio {name: 'Summit'})")
+    cypher(
+        "MATCH (k {name: 'Keanu Reeves'}) "
+        "CREATE (k)-[:ACTED_IN]->(:Movie {title: 'John Wick'})<-[:MADE]-(:Studio {name: 'Summit'})"
+    )
     assert "new nodes" in movies.status().stale_parts
     assert movies.build().counts["nodes adopted"] == 2
     assert {one.head_name for one in movies.show("john wick").facts} == {"Keanu Reeves", "Summit"}
@@ -92,7 +98,11 @@ def test_labels_that_number_alike_get_distinct_ids(graph, cypher):
 
 def test_files_add_to_adopted_nodes_without_harm(movies, cypher, triples):
     movies.adopt()
-    movies.load(source="s", entities=[{"id": "The Matrix", "types": "Classic"}], attributes=[{"head": "The Matrix", "relation": "title", "tail": "Dr"}])
+    movies.load(
+        source="s",
+        entities=[{"id": "The Matrix", "types": "Classic"}],
+        attributes=[{"head": "The Matrix", "relation": "title", "tail": "Dr"}],
+    )
     assert cypher("MATCH (m:Movie:Classic) RETURN m.title, m._title") == [["The Matrix", "Dr"]]
     movies.load(source="s", triples=triples("x r y"), replace=True, yes=True)
     card = movies.show("The Matrix")

@@ -40,7 +40,11 @@ def test_a_score_never_reaches_a_node_that_took_over_an_internal_id(graph, cyphe
     cypher("MATCH (n {kg_id: 'b'}) SET n.kg_id = 'newcomer'")
     with writing(graph.store) as writer:
         writer.write(*projection.score_statements(pulled, {"kg_degree": pulled.degrees}))
-    assert cypher("MATCH (n:KgEntity) RETURN n.kg_id, n.kg_degree ORDER BY n.kg_id") == [["a", 1], ["c", 1], ["newcomer", None]]
+    assert cypher("MATCH (n:KgEntity) RETURN n.kg_id, n.kg_degree ORDER BY n.kg_id") == [
+        ["a", 1],
+        ["c", 1],
+        ["newcomer", None],
+    ]
 
 
 def test_a_pull_in_pages_equals_a_whole_one(demo, monkeypatch):
@@ -52,7 +56,11 @@ def test_a_pull_in_pages_equals_a_whole_one(demo, monkeypatch):
 
 def test_removing_asks_first(own_demo, snapshot, triples):
     before = snapshot(own_demo)
-    for arguments in ({"entity": "nolan"}, {"entity": "apple", "alias": "苹果"}, {"triples": triples("inception director nolan")}):
+    for arguments in (
+        {"entity": "nolan"},
+        {"entity": "apple", "alias": "苹果"},
+        {"triples": triples("inception director nolan")},
+    ):
         with pytest.raises(ConfirmationError):
             own_demo.remove(**arguments)
     with pytest.raises(InputError, match="2 entities are called"):
@@ -64,7 +72,9 @@ def test_removing_asks_first(own_demo, snapshot, triples):
 
 def test_remove(own_demo, triples, monkeypatch):
     monkeypatch.setattr(remove, "DELETE_BATCH", 3)
-    report = own_demo.remove(triples=triples("inception starring hardy", "a b c"), attributes=triples("inception year 2010"), yes=True)
+    report = own_demo.remove(
+        triples=triples("inception starring hardy", "a b c"), attributes=triples("inception year 2010"), yes=True
+    )
     assert report.counts == {"facts removed": 1, "values removed": 1}
     assert "1 rows matched nothing" in report.notes[0]
     own_demo.remove("Christopher Nolan", yes=True)
@@ -80,7 +90,9 @@ def test_clean_removes_what_build_makes_again(own_demo, snapshot, cypher, monkey
     monkeypatch.setattr(clean, "DELETE_BATCH", 100)
     before = snapshot(own_demo, hide=("kg_ids",))
     own_demo.clean()
-    assert cypher("MATCH (n) WHERE n:KgName OR n:KgModel OR n.kg_pagerank > 0 OR (n)-[:KG_SIMILAR]-() RETURN count(n)") == [[0]]
+    assert cypher(
+        "MATCH (n) WHERE n:KgName OR n:KgModel OR n.kg_pagerank > 0 OR (n)-[:KG_SIMILAR]-() RETURN count(n)"
+    ) == [[0]]
     assert "kgneo build" in own_demo.search("Inception").notes[0]
     own_demo.build()
     assert snapshot(own_demo, hide=("kg_ids",)) == before
@@ -91,10 +103,15 @@ def test_an_export_loads_back_equal(own_demo, suite, snapshot, cypher, tmp_path,
     odd = {"id": "=1+1", "name": "'=cmd|x", "aliases": ["a|b", "-c"], "description": 'two\n"lines"', "name@de": "Eins"}
     own_demo.load(
         entities=[odd],
-        triples=[{"head": "=1+1", "relation": "KG_x", "tail": "nolan", "note": ["p|q"], "roles": "a|b", "when": "2020-01-02"}],
+        triples=[
+            {"head": "=1+1", "relation": "KG_x", "tail": "nolan", "note": ["p|q"], "roles": "a|b", "when": "2020-01-02"}
+        ],
         documents=[{"id": "=1+1", "text": "+ a document"}],
     )
-    cypher("MATCH (n {kg_id: '=1+1'}) SET n.code = '12', n.odd = '03/04/2024', n.numbers = [1.5, -2.25], n._name = 'x', n.ok = true")
+    cypher(
+        "MATCH (n {kg_id: '=1+1'}) SET n.code = '12', n.odd = '03/04/2024', "
+        "n.numbers = [1.5, -2.25], n._name = 'x', n.ok = true"
+    )
     own_demo.build()
     before = snapshot(own_demo, OURS, hide=("kg_claims", "kg_sources", "kg_names", "kg_words"))
     assert own_demo.export(tmp_path, format=form).counts[f"scores.{form}"] == own_demo.status().counts["entities"]

@@ -15,7 +15,8 @@ FACTS = 100_000
 SUMMARY = """
 MATCH (n:KgEntity)
 RETURN n.kg_id, n.name, round(n.kg_pagerank, 9), n.kg_degree, n.kg_sources, COUNT { (:KgName {kg_key: n.name}) },
-  COLLECT { MATCH (n)-[r]->(m) RETURN [type(r), m.kg_id, toString(r.kg_score), toString(r.kg_sources[0])] AS edge ORDER BY edge }
+  COLLECT { MATCH (n)-[r]->(m)
+    RETURN [type(r), m.kg_id, toString(r.kg_score), toString(r.kg_sources[0])] AS edge ORDER BY edge }
 ORDER BY n.kg_id
 """
 
@@ -50,7 +51,10 @@ def wait_for(graph, process, pattern):
 
 
 def test_a_killed_client_is_finished_by_a_rerun(unbroken, graph, launch, big):
-    for command, patterns in ((("load", "--triples", big), ["(:KgEntity)", "()-[:r0]->()"]), (("build",), ["(:KgModel)", "()-[:KG_SIMILAR]->()"])):
+    for command, patterns in (
+        (("load", "--triples", big), ["(:KgEntity)", "()-[:r0]->()"]),
+        (("build",), ["(:KgModel)", "()-[:KG_SIMILAR]->()"]),
+    ):
         for pattern in patterns:
             process = launch(*command)
             wait_for(graph, process, pattern)
@@ -100,7 +104,9 @@ def test_a_step_that_committed_is_not_done_again(graph, cypher):
 
 def test_a_writer_that_lost_its_lock_writes_no_more(graph, cypher, triples):
     with pytest.raises(ServerError, match="Another writer"), writing(graph.store) as writer:
-        idle = cypher("SHOW TRANSACTIONS YIELD transactionId, activeLockCount WHERE activeLockCount > 0 RETURN transactionId")
+        idle = cypher(
+            "SHOW TRANSACTIONS YIELD transactionId, activeLockCount WHERE activeLockCount > 0 RETURN transactionId"
+        )
         cypher("TERMINATE TRANSACTIONS $ids", ids=[one for [one] in idle])
         other = threading.Thread(target=lambda: graph.load(triples=triples("a r b")))
         other.start()

@@ -7,7 +7,17 @@ import pytest
 from kgneo import ConfirmationError, InputError, ServerError, limits
 
 NAMES = ["甲\\乙比值", "O'Hara's sign", '"星光"大赛', 'a"b', "nan", "NA", "null", "None", "true"]
-TOKENS = ["由...构成", "has part", "has_part", "Has Part", "a`b", "x\\u0060y", "/film/film/genre", "KG_SIMILAR", "KgEntity"]
+TOKENS = [
+    "由...构成",
+    "has part",
+    "has_part",
+    "Has Part",
+    "a`b",
+    "x\\u0060y",
+    "/film/film/genre",
+    "KG_SIMILAR",
+    "KgEntity",
+]
 
 
 def facts(graph, entity):
@@ -15,9 +25,19 @@ def facts(graph, entity):
 
 
 def test_the_graph_reads_naturally(graph, cypher, triples):
-    entity = {"id": "f", "name": "Heat", "name_zh": "盗火线", "aliases": "a|b", "types": "Film", "year": "1995", "out": "1995-12-15"}
+    entity = {
+        "id": "f",
+        "name": "Heat",
+        "name_zh": "盗火线",
+        "aliases": "a|b",
+        "types": "Film",
+        "year": "1995",
+        "out": "1995-12-15",
+    }
     graph.load(entities=[entity], triples=[{**triples("f director Mann")[0], "since": "1979"}])
-    [row] = cypher("MATCH (f:Film)-[r:director]->(p) RETURN f.name, f.`name@zh`, f.aliases, f.year, f.out, r.since, p.name")
+    [row] = cypher(
+        "MATCH (f:Film)-[r:director]->(p) RETURN f.name, f.`name@zh`, f.aliases, f.year, f.out, r.since, p.name"
+    )
     assert row == ["Heat", "盗火线", ["a", "b"], 1995, datetime.date(1995, 12, 15), 1979, "Mann"]
     assert cypher("MATCH (g:KgGraph) RETURN g.kg_format") == [[1]]
 
@@ -85,7 +105,13 @@ def test_attributes_overwrite_nothing(graph, triples):
     graph.build()
     card = graph.show("a")
     assert (card.id, card.name) == ("a", "A")
-    assert card.attributes == {"id": "other", "name": "Alias", "_name": "under", "kg_pagerank": "high", "size": ["12", "about 12"]}
+    assert card.attributes == {
+        "id": "other",
+        "name": "Alias",
+        "_name": "under",
+        "kg_pagerank": "high",
+        "size": ["12", "about 12"],
+    }
     assert card.facts[0].properties == {"kg_sources": "mine"}
     assert 0 < card.scores["pagerank"] < 1
 
@@ -114,17 +140,31 @@ def test_literal_tails_get_a_warning(graph, triples):
 
 
 def test_a_catalogue_becomes_a_graph(graph, write):
-    path = write("films.csv", "movieId,Title,Director,Genres,Year\n1,Heat,Michael Mann,Crime|Drama,1995\n2,Ali,Michael Mann,Drama,2001\n")
+    path = write(
+        "films.csv",
+        "movieId,Title,Director,Genres,Year\n1,Heat,Michael Mann,Crime|Drama,1995\n2,Ali,Michael Mann,Drama,2001\n",
+    )
     graph.load(entities=path, relation_column=["director", "genres"], entity_type="Film")
-    assert facts(graph, "Heat") == [("1", "director", "Michael Mann"), ("1", "genres", "Crime"), ("1", "genres", "Drama")]
+    assert facts(graph, "Heat") == [
+        ("1", "director", "Michael Mann"),
+        ("1", "genres", "Crime"),
+        ("1", "genres", "Drama"),
+    ]
     assert [one.name for one in graph.search("films directed by Mann", where="year>2000").answer.values] == ["Ali"]
     with pytest.raises(InputError, match="--relation-column star"):
         graph.load(entities=path, relation_column="star")
 
 
 def test_a_known_id_corrects_the_columns_given(graph):
-    graph.load(entities=[{"id": "a", "name": "Pairs", "aliases": "Lutetia|Wrong", "types": "Town", "size": 1, "river": "Seine"}])
-    graph.load(entities=[{"id": "a", "name": "Paris", "aliases": "Lutetia", "types": "City", "size": 2, "river": ""}], source="fix")
+    graph.load(
+        entities=[
+            {"id": "a", "name": "Pairs", "aliases": "Lutetia|Wrong", "types": "Town", "size": 1, "river": "Seine"}
+        ]
+    )
+    graph.load(
+        entities=[{"id": "a", "name": "Paris", "aliases": "Lutetia", "types": "City", "size": 2, "river": ""}],
+        source="fix",
+    )
     card = graph.show("Paris")
     assert (card.aliases, card.types, card.attributes) == (["Lutetia"], ["City"], {"river": "Seine", "size": 2})
     assert not graph.link("Wrong").results
@@ -132,7 +172,10 @@ def test_a_known_id_corrects_the_columns_given(graph):
 
 def test_repeats_within_a_load_lose_nothing(graph, triples):
     fact = triples("a played b")[0]
-    graph.load(entities=[{"id": "a", "name": "One"}, {"id": "a", "name": "Two"}], triples=[fact | {"role": "x"}, fact | {"role": "y"}])
+    graph.load(
+        entities=[{"id": "a", "name": "One"}, {"id": "a", "name": "Two"}],
+        triples=[fact | {"role": "x"}, fact | {"role": "y"}],
+    )
     card = graph.show("a")
     assert (card.name, card.aliases, card.facts[0].properties) == ("One", ["Two"], {"role": ["x", "y"]})
 
@@ -149,7 +192,12 @@ def test_replace_removes_only_what_no_other_gives(graph, cypher, snapshot, tripl
     graph.load(source="other", triples=triples("a r shared"), attributes=triples("a tag shared"))
     cypher("MATCH (a {kg_id: 'a'}), (b {kg_id: 'edited'}) SET a.note = 'mine' CREATE (a)-[:mine]->(b)")
     graph.build()
-    tonight = {"source": "nightly", "replace": True, "entities": [{"id": "a", "name": "A"}], "triples": triples("a r kept", "a r new")}
+    tonight = {
+        "source": "nightly",
+        "replace": True,
+        "entities": [{"id": "a", "name": "A"}],
+        "triples": triples("a r kept", "a r new"),
+    }
     before = snapshot(graph)
     with pytest.raises(ConfirmationError, match="2 facts"):
         graph.load(**tonight)
@@ -159,7 +207,13 @@ def test_replace_removes_only_what_no_other_gives(graph, cypher, snapshot, tripl
     assert facts(graph, "a") == [("a", "mine", "edited"), ("a", "r", "kept"), ("a", "r", "new"), ("a", "r", "shared")]
     assert (card.aliases, card.attributes, card.documents) == ([], {"note": "mine", "tag": "shared"}, [])
     assert card.facts[1].relation_name == "r"
-    assert cypher("MATCH (n:KgEntity) RETURN n.kg_id ORDER BY n.kg_id") == [["a"], ["edited"], ["kept"], ["new"], ["shared"]]
+    assert cypher("MATCH (n:KgEntity) RETURN n.kg_id ORDER BY n.kg_id") == [
+        ["a"],
+        ["edited"],
+        ["kept"],
+        ["new"],
+        ["shared"],
+    ]
     after = snapshot(graph)
     graph.load(**tonight)
     assert snapshot(graph) == after
@@ -197,7 +251,11 @@ def test_rdf_goes_where_it_belongs(graph, snapshot, write):
     card = graph.show("圣彼得堡")
     assert (card.id, card.types, card.description) == (base + "st.petersburg", [base + "City"], "A port")
     assert sorted([card.name, *card.aliases]) == ["Leningrad", "Saint Petersburg", "Sankt Petersburg", "圣彼得堡"]
-    assert card.attributes == {base + "area": 1439.5, base + "code": "812", base + "founded": datetime.date(1703, 5, 27)}
+    assert card.attributes == {
+        base + "area": 1439.5,
+        base + "code": "812",
+        base + "founded": datetime.date(1703, 5, 27),
+    }
     assert graph.show(card.facts[0].tail).attributes == {base + "age": 60}
     assert graph.search("Leningrad", type="Place")[0].id == card.id
     assert graph.search("when was Saint Petersburg founded").answer.values == [datetime.date(1703, 5, 27)]

@@ -73,7 +73,9 @@ def test_the_assignment_is_the_best_of_all(sizes, seed):
     pairs = {(i, j): rng.normal(size=(sizes[i], sizes[j])) for i, j in itertools.combinations(range(len(sizes)), 2)}
 
     def total(picks):
-        return sum(one[at] for one, at in zip(local, picks, strict=True)) + sum(pairs[i, j][picks[i], picks[j]] for i, j in pairs)
+        return sum(one[at] for one, at in zip(local, picks, strict=True)) + sum(
+            pairs[i, j][picks[i], picks[j]] for i, j in pairs
+        )
 
     assert tuple(best_assignment(local, pairs)) == max(itertools.product(*map(range, sizes)), key=total)
 
@@ -110,7 +112,9 @@ def test_suggestion_worked_example(name, posterior, relevance, entropy):
     found = infer(COUNTS)
     assert found == approx(posterior, abs=1e-4)
     assert OTHERS @ suggestion.relevance_weights(COUNTS, found, granularity) == approx(relevance, abs=1e-4)
-    divergences = [suggestion.entropy_terms(found, infer(COUNTS.plus(row, row.sum())), granularity).sum() for row in OTHERS]
+    divergences = [
+        suggestion.entropy_terms(found, infer(COUNTS.plus(row, row.sum())), granularity).sum() for row in OTHERS
+    ]
     assert divergences == approx(entropy, abs=1e-4)
 
 
@@ -153,7 +157,10 @@ def test_context_model():
 
 def test_lambdamart_learns_and_its_parts_add_up():
     rng = np.random.default_rng(0)
-    queries = [lambdamart.Judged(one, (np.abs(one[:, 0]) > 1).astype(int), np.zeros(20)) for one in rng.normal(size=(60, 20, 3))]
+    queries = [
+        lambdamart.Judged(one, (np.abs(one[:, 0]) > 1).astype(int), np.zeros(20))
+        for one in rng.normal(size=(60, 20, 3))
+    ]
     trees = lambdamart.Trees(lambdamart.fit(queries[:40], queries[40:50]).text)
     for query in queries[50:]:
         scores = trees.scores(query.features)

@@ -31,14 +31,18 @@ def test_answers(demo, text, entity, relation, inverse, expected):
     assert found.links[0].id == entity
 
 
-@pytest.mark.parametrize("text", ["who directed jaws", "what is nolan's favourite food", "Inception", "诺兰的身高是多少"])
+@pytest.mark.parametrize(
+    "text", ["who directed jaws", "what is nolan's favourite food", "Inception", "诺兰的身高是多少"]
+)
 def test_no_answer_is_given_without_confidence(demo, text):
     assert demo.search(text).answer is None
 
 
 def test_grammar_settles_the_direction(graph, triples):
     graph.load(
-        triples=triples("Plato influenced_by Socrates", "Aristotle influenced_by Plato", "感冒 并发症 肺炎", "肺炎 并发症 脓胸"),
+        triples=triples(
+            "Plato influenced_by Socrates", "Aristotle influenced_by Plato", "感冒 并发症 肺炎", "肺炎 并发症 脓胸"
+        ),
     )
     asked = {
         "who influenced Plato": "Socrates",
@@ -54,7 +58,11 @@ def test_a_relation_is_known_by_the_words_of_the_graph_itself(graph):
     pairs = [("Aurora", "Ben Ode"), ("Borealis", "Cy Pine"), ("Cirrus", "Di Quill")]
     graph.load(
         entities=[{"id": ship, "description": f"A ship skippered by {person}"} for ship, person in pairs[:2]],
-        triples=[{"head": ship, "relation": relation, "tail": tail} for ship, person in pairs for relation, tail in (("P1", person), ("P2", "Oslo"))],
+        triples=[
+            {"head": ship, "relation": relation, "tail": tail}
+            for ship, person in pairs
+            for relation, tail in (("P1", person), ("P2", "Oslo"))
+        ],
     )
     assert graph.search("who skippered Cirrus").answer is None
     graph.build()
@@ -86,7 +94,9 @@ def test_related_entities_come_with_their_concept(demo):
 
 def test_facts_are_live(own_demo, cypher):
     assert values(own_demo.search("who directed inception").answer) == {"nolan"}
-    cypher("MATCH (f {kg_id: 'inception'})-[r:director]->(), (p {kg_id: 'cameron'}) DELETE r CREATE (f)-[:producer]->(p)")
+    cypher(
+        "MATCH (f {kg_id: 'inception'})-[r:director]->(), (p {kg_id: 'cameron'}) DELETE r CREATE (f)-[:producer]->(p)"
+    )
     assert values(own_demo.search("who is the producer of inception").answer) == {"cameron"}
     assert own_demo.search("who directed inception").answer is None
 
@@ -101,7 +111,12 @@ def test_ranking_has_reasons_that_add_up(demo):
 def test_a_query_is_literal_text(graph):
     names = ["AC/DC", "cats", "OR", "C++", "C", "*", "肺纤维化", "Renée", "Spider-Man", "Tom Hanks", "紅樓夢"]
     graph.load(entities=[{"id": name} for name in names], documents=[{"id": "cats", "text": "They purr."}])
-    asked = {name: name for name in names} | {"cats AND": "cats", "肺": "肺纤维化", "RENEE": "Renée", "ｒｅｎｅｅ": "Renée"}
+    asked = {name: name for name in names} | {
+        "cats AND": "cats",
+        "肺": "肺纤维化",
+        "RENEE": "Renée",
+        "ｒｅｎｅｅ": "Renée",
+    }
     asked |= {"spider man": "Spider-Man", "tom  hanks": "Tom Hanks", "红楼梦": "紅樓夢", "purring": "cats"}
     assert {text: graph.search(text)[0].id for text in asked} == asked
     assert [one.id for one in graph.search("C++")] == ["C++"]

@@ -115,7 +115,9 @@ def test_downloads_are_verified_and_resumed(tmp_path, monkeypatch):
     published.parent.mkdir(parents=True)
     lock = tmp_path / "test.lock"
     lock.write_text(f"org.demo:part:1: 5 {hashlib.sha256(b'whole').hexdigest()}\n")
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path / "repository")) as mirror:
+    with ThreadingHTTPServer(
+        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path / "repository")
+    ) as mirror:
         threading.Thread(target=mirror.serve_forever, daemon=True).start()
         monkeypatch.setenv("KGNEO_CACHE", str(tmp_path / "cache"))
         monkeypatch.setenv("KGNEO_MAVEN_URL", f"http://127.0.0.1:{mirror.server_port}")

@@ -42,7 +42,11 @@ def test_index_keys_are_those_of_the_decoded_names(own, aliases):
 
 
 def test_a_name_is_also_indexed_without_its_sense():
-    assert names.index_keys(names.encode(["Heat (1995 film)"], ["亚瑟·叔本华"])) == {"heat1995film", "heat", "亚瑟叔本华"}
+    assert names.index_keys(names.encode(["Heat (1995 film)"], ["亚瑟·叔本华"])) == {
+        "heat1995film",
+        "heat",
+        "亚瑟叔本华",
+    }
 
 
 def test_identifiers_are_spelled_out():
