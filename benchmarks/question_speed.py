@@ -12,6 +12,7 @@ import numpy as np
 import psutil
 from datasets import report
 
+from kgneo.explore.paths import hub_size
 from kgneo.maths.paths import path_factors
 from kgneo.maths.top_jaccard import undirected
 from kgneo.store import projection
@@ -59,12 +60,14 @@ def process(*arguments):
 
 
 def race_paths(graph, pulled, pairs):
-    """The baseline scores every path with the same formula. It is given the whole graph's vectors for nothing."""
+    """The baseline scores every path by the same formula and hub rule. It is given all vectors for nothing."""
     vectors = undirected(pulled.heads, pulled.tails, len(pulled.ids)).astype(float).tolil()
     vectors.setdiag(1)
     counts = vectors.sum(1)
     vectors = (vectors.tocsr() / np.sqrt(counts)[:, None]).tocsr()
     row_of = dict(zip(pulled.nodes.tolist(), range(len(pulled.ids)), strict=True))
+
+    hub = hub_size(len(pulled.ids))
 
     def cosines(rows, gap):
         ends, places = np.unique(np.stack([rows[:, :-gap].ravel(), rows[:, gap:].ravel()]), axis=1, return_inverse=True)
@@ -72,6 +75,7 @@ def race_paths(graph, pulled, pairs):
 
     def plain(a, b):
         found = [path for path in graph.store.value(EVERY_PATH, a=a, b=b) if len(set(path)) == len(path)]
+        found = [path for path in found if all(counts[row_of[node]] - 1 <= hub for node in path[1:-1])] or found
         best = [(-1.0, "")]
         for length in {len(path) for path in found}:
             rows = np.array([[row_of[node] for node in path] for path in found if len(path) == length])

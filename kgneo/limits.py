@@ -13,4 +13,4 @@ QUERY_LENGTH = 1_000
 EXAMPLES = 100
 RESULTS = 10_000
 # A live question reads at most this many neighbours of an entity through any one relation.
-HUB_DEGREE = 5_000
+HUB_DEGREE = 10_000

@@ -4,13 +4,12 @@ An entity's vector has one dimension for each neighbourhood that holds it, its o
 through entities with few neighbours, and those are also the cheapest to expand, so they are expanded first.
 """
 
-import math
 from collections import defaultdict
 from dataclasses import dataclass, field
-from functools import cache
-from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from kgneo import limits
 from kgneo.link.selection import Selection
@@ -22,23 +21,19 @@ from kgneo.store.connection import Store
 from kgneo.store.neighbourhood import Neighbourhood
 from kgneo.store.projection import Ints
 
-# The facts read to expand each end's neighbours, and then to score the likeliest paths exactly.
-SIDE_FACTS = 8_000
-SCORING_FACTS = 12_000
-SCORED_PATHS = 150
-JOINS = 20_000
+# The facts read to expand the ends' neighbours, and then to score the paths that were found.
+EXPANDING_FACTS = 30_000
+SCORING_FACTS = 30_000
+SCORING_ENTITIES = 500
+MOST_PATHS = 20_000
 
 
-@dataclass
-class Scored:
+class Scored(NamedTuple):
     nodes: tuple[int, ...]
-    factors: Floats
+    score: float
+    factors: list[float]
     # The number of neighbours of the best connected entity on the way.
     widest: int
-
-    @property
-    def score(self) -> float:
-        return float(self.factors.prod())
 
 
 @dataclass
@@ -51,34 +46,37 @@ class PathSearch:
     # False once any path may have been passed over.
     complete: bool = True
     _lists: dict[int, Ints] = field(default_factory=dict)
-    _sizes: dict[int, int] = field(default_factory=dict)
 
-    def run(self, hops: int, k: int) -> list[Scored]:
-        """The paths found, in no order."""
+    def run(self, hops: int, most_facts: float, count: int) -> list[Scored]:
+        """The best `count` paths of each length, through entities with at most so many facts."""
         ends = self.source.node, self.target.node
-        self._lists = {one.node: subgraph.neighbours_of(self.store, one) for one in (self.source, self.target)}
-        sides = [self._allowed(self._lists[end]) for end in ends]
+        self._lists |= {one.node: subgraph.neighbours_of(self.store, one) for one in (self.source, self.target)}
+        sides = [self._allowed(self._lists[end], most_facts) for end in ends]
         middles = [np.zeros((int(ends[1] in self._lists[ends[0]]), 0), np.int64)]
         middles += [similarity.intersection(*sides)[:, None]] * (hops > 1)
         if hops > 2 and all(map(len, sides)):
             expanded = self._expand(sides, both=hops > 3)
             middles.append(self._three_hops(sides, expanded))
-            middles += [self._four_hops(expanded)] if hops > 3 else []
+            middles += [self._four_hops(expanded, most_facts)] if hops > 3 else []
         paths = [np.pad(found, ((0, 0), (1, 1)), constant_values=((0, 0), ends)) for found in middles if len(found)]
-        return self._score(self._likeliest(paths, SCORED_PATHS + 5 * k))
+        return self._score(paths, count) if paths else []
 
-    def _allowed(self, nodes: Ints) -> Ints:
+    def _allowed(self, nodes: Ints, most_facts: float) -> Ints:
         nodes = nodes[(nodes != self.source.node) & (nodes != self.target.node)]
+        nodes = nodes[subgraph.degrees(self.store, nodes.tolist()) <= most_facts]
         return np.array(self.selection.keep_nodes(self.store, nodes.tolist()), np.int64) if self.selection else nodes
 
     def _expand(self, sides: list[Ints], both: bool) -> list[Ints]:
         """For three hops one whole side is enough: every middle edge touches it."""
         sizes = [subgraph.degrees(self.store, side.tolist()) for side in sides]
-        chosen = [side[subgraph.cheapest(side, size, SIDE_FACTS)] for side, size in zip(sides, sizes, strict=True)]
-        whole = [at for at in (0, 1) if len(chosen[at]) == len(sides[at])]
+        whole = [at for at in (0, 1) if len(subgraph.cheapest(sizes[at], EXPANDING_FACTS)) == len(sides[at])]
         if whole and not both:
-            chosen[1 - min(whole, key=lambda at: sizes[at].sum())] = subgraph.NONE
-        self.complete &= len(whole) > both
+            cheaper = min(whole, key=lambda at: sizes[at].sum())
+            chosen = [side if at == cheaper else subgraph.NONE for at, side in enumerate(sides)]
+        else:
+            budget = EXPANDING_FACTS if both else EXPANDING_FACTS // 2
+            chosen = [side[subgraph.cheapest(size, budget)] for side, size in zip(sides, sizes, strict=True)]
+            self.complete &= len(whole) == 2
         self._lists |= subgraph.neighbours(self.store, np.concatenate(chosen).tolist())
         return chosen
 
@@ -91,78 +89,65 @@ class PathSearch:
         back = back[np.isin(back[:, 1], sides[0]) & ~np.isin(back[:, 1], expanded[0])]
         return np.vstack([out[np.isin(out[:, 1], sides[1])], back[:, ::-1]])
 
-    def _four_hops(self, expanded: list[Ints]) -> Ints:
+    def _four_hops(self, expanded: list[Ints], most_facts: float) -> Ints:
         out, back = self._edges(expanded[0]), self._edges(expanded[1])
-        centres = self._allowed(np.intersect1d(out[:, 1], back[:, 1]))
+        centres = self._allowed(np.intersect1d(out[:, 1], back[:, 1]), most_facts)
         arrivals: list[dict[int, list[int]]] = [defaultdict(list), defaultdict(list)]
         for edges, found in zip((out, back), arrivals, strict=True):
             for near, centre in edges[np.isin(edges[:, 1], centres)].tolist():
                 found[centre].append(near)
         paths: list[tuple[int, int, int]] = []
         for centre in centres[np.argsort(subgraph.degrees(self.store, centres.tolist()), kind="stable")].tolist():
-            if len(paths) > JOINS:
+            firsts, lasts = arrivals[0][centre], arrivals[1][centre]
+            if paths and len(paths) + len(firsts) * len(lasts) > MOST_PATHS:
                 self.complete = False
                 break
-            paths += [(a, centre, b) for a in arrivals[0][centre][:100] for b in arrivals[1][centre][:100] if a != b]
+            paths += [(first, centre, last) for first in firsts for last in lasts if first != last]
         return np.array(paths, np.int64).reshape(-1, 3)
 
-    def _likeliest(self, paths: list[Ints], count: int) -> list[list[int]]:
-        """Rank paths by what is known of them so far, and read the neighbours of the entities on the best."""
-        if not paths:
-            return []
-        nodes = np.unique(np.concatenate([found.ravel() for found in paths]))
-        sizes = subgraph.degrees(self.store, nodes.tolist())
-        self._sizes = dict(zip(nodes.tolist(), sizes.tolist(), strict=True)) | {
-            node: len(ends) for node, ends in self._lists.items()
-        }
-        sizes = np.array([self._sizes[node] for node in nodes.tolist()])
-        # Until an entity's neighbours are read, it is taken to share with the next only what the path shows.
-        guesses = []
+    def _by_need(self, paths: list[Ints], sizes: Ints) -> Ints:
+        """The places of the entities, those on the most specific paths first."""
+        first_need = np.full(len(sizes), np.inf)
         for found in paths:
-            counts = sizes[np.searchsorted(nodes, found)].astype(np.float64) + 1
-            steps, skips = 3 / np.sqrt(counts[:, :-1] * counts[:, 1:]), 1.5 / np.sqrt(counts[:, :-2] * counts[:, 2:])
-            guesses.append(path_factors(counts, np.minimum(steps, 1), skips, self.literal).prod(1))
-        ranked = [
-            found[np.argsort(-guess, kind="stable")[:count]].tolist()
-            for found, guess in zip(paths, guesses, strict=True)
-        ]
-        self.complete &= all(len(found) <= count for found in paths)
-        wanted: set[int] = set()
-        kept, budget = [], SCORING_FACTS
-        # Take from each length in turn, since the guesses compare badly across lengths.
-        for rank, path in sorted((rank, path) for found in ranked for rank, path in enumerate(found)):
-            unread = {
-                node for node in path if node not in self._lists and self._sizes[node] <= limits.HUB_DEGREE
-            } - wanted
-            cost = sum(self._sizes[node] for node in unread)
-            if cost <= budget or rank == 0:
-                kept.append(path)
-                wanted |= unread
-                budget = max(0, budget - cost)
-            else:
-                self.complete = False
-        self._lists |= subgraph.neighbours(self.store, sorted(wanted))
-        self._sizes |= {node: len(ends) for node, ends in self._lists.items()}
-        return kept
+            # Each length takes its turn, since specificity compares badly across lengths.
+            turns = np.argsort(np.argsort(np.log(sizes[found] + 1).sum(1), kind="stable"))
+            np.minimum.at(first_need, found.ravel(), np.repeat(turns, found.shape[1]))
+        return np.argsort(first_need, kind="stable")
 
-    def _score(self, paths: list[list[int]]) -> list[Scored]:
-        @cache
-        def cosine(first: int, second: int, adjacent: bool) -> float:
-            shared = int(not adjacent)
-            if first in self._lists and second in self._lists:
-                shared = len(similarity.intersection(self._lists[first], self._lists[second]))
-                adjacent = adjacent or second in self._lists[first]
-            return (shared + 2 * adjacent) / math.sqrt((self._sizes[first] + 1) * (self._sizes[second] + 1))
-
+    def _score(self, paths: list[Ints], count: int) -> list[Scored]:
+        nodes = np.unique(np.concatenate([found.ravel() for found in paths]))
+        paths = [np.searchsorted(nodes, found) for found in paths]
+        sizes = subgraph.degrees(self.store, nodes.tolist())
+        unread = np.array([node not in self._lists for node in nodes.tolist()]) & (sizes <= limits.HUB_DEGREE)
+        order = self._by_need(paths, sizes)
+        within = np.searchsorted(np.cumsum((sizes * unread)[order]), SCORING_FACTS, "right")
+        kept = order[: min(max(within, 2 + sum(found.shape[1] - 2 for found in paths)), SCORING_ENTITIES)]
+        self.complete &= len(kept) == len(nodes)
+        self._lists |= subgraph.neighbours(self.store, nodes[kept[unread[kept]]].tolist())
+        place = np.full(len(nodes), -1)
+        place[kept] = np.arange(len(kept))
+        counts, overlaps = self._overlaps(nodes[kept], sizes[kept])
         scored = []
-        for length in {len(path) for path in paths}:
-            found = [path for path in paths if len(path) == length]
-            counts = np.array([[self._sizes[node] + 1.0 for node in path] for path in found])
-            steps = np.array([[cosine(a, b, True) for a, b in pairwise(path)] for path in found])
-            skips = np.array([[cosine(a, b, False) for a, b in zip(path, path[2:], strict=False)] for path in found])
-            factors = path_factors(counts, steps, skips, self.literal)
-            widest = counts[:, 1:-1].max(1, initial=1) - 1
-            scored += [
-                Scored(tuple(path), row, int(size)) for path, row, size in zip(found, factors, widest, strict=True)
-            ]
+        for found in paths:
+            rows = place[found][(place[found] >= 0).all(1)]
+            # A hub past the limit is not read; it is taken to share with others only what the path shows.
+            steps, skips = (
+                np.maximum(overlaps[rows[:, :-gap], rows[:, gap:]], 3 - gap)
+                / np.sqrt(counts[rows[:, :-gap]] * counts[rows[:, gap:]])
+                for gap in (1, 2)
+            )
+            factors = path_factors(counts[rows], steps, skips, self.literal)
+            scores = factors.prod(1).round(14)
+            best = np.argsort(-scores, kind="stable")[:count]
+            widest = counts[rows[best, 1:-1]].max(1, initial=1).astype(int) - 1
+            routes = map(tuple, nodes[kept][rows[best]].tolist())
+            scored += map(Scored, routes, scores[best].tolist(), factors[best].tolist(), widest.tolist())
         return scored
+
+    def _overlaps(self, nodes: Ints, sizes: Ints) -> tuple[Floats, Floats]:
+        """How many neighbourhoods hold each entity, and each pair of them."""
+        lists = [np.append(self._lists.get(node, subgraph.NONE), node) for node in nodes.tolist()]
+        lengths = np.array([len(one) for one in lists])
+        _, columns = np.unique(np.concatenate(lists), return_inverse=True)
+        vectors = sparse.csr_array((np.ones(len(columns)), columns, np.concatenate([[0], np.cumsum(lengths)])))
+        return np.where(lengths > 1, lengths, sizes + 1).astype(np.float64), (vectors @ vectors.T).toarray()

@@ -1,7 +1,9 @@
 """`paths`: how two entities connect. The best paths, unlike one another, each as a sentence."""
 
+import math
 from itertools import pairwise
 
+from kgneo import limits
 from kgneo.errors import InputError
 from kgneo.explore.path_search import PathSearch, Scored
 from kgneo.explore.wording import chosen, joined, sentence
@@ -52,19 +54,20 @@ def between(
     literal: bool = False,
 ) -> Paths:
     search = PathSearch(store, source, target, selection, literal)
-    scored = search.run(hops, k)
-    scored.sort(key=lambda one: (len(one.nodes) > 2 and not literal, -round(one.score, 12)))
-    # Only ties need the entities' ids, but a tie may reach past the paths that are shown.
-    entities = subgraph.entities(store, [node for one in scored[: 6 * k] for node in one.nodes])
-    scored[: 6 * k] = sorted(
-        scored[: 6 * k],
-        key=lambda one: (
-            len(one.nodes) > 2 and not literal,
-            -round(one.score, 12),
-            [entities[node].id for node in one.nodes],
-        ),
-    )
-    best = scored[:k] if literal else _varied(scored, k, max(HUB_LEAST, HUB_SHARE * entity_count(store)))
+    hub = math.inf if literal else hub_size(entity_count(store))
+    # Several facts may join one pair, so an entity may have more facts than the hub size and not be a hub.
+    scored = [one for one in search.run(hops, 3 * hub, 20 * k) if one.widest <= hub]
+    if not scored and not literal:
+        scored, k = search.run(hops, math.inf, 20), 1
+
+    def order(one: Scored) -> tuple[bool, float]:
+        return len(one.nodes) > 2 and not literal, -one.score
+
+    # Ties are broken by id, which is read only for the leading paths.
+    scored.sort(key=order)
+    entities = subgraph.entities(store, [node for one in scored[: 4 * k] for node in one.nodes])
+    scored[: 4 * k] = sorted(scored[: 4 * k], key=lambda one: (order(one), [entities[node].id for node in one.nodes]))
+    best = scored[:k] if literal else _varied(scored, k)
     entities |= subgraph.entities(store, [node for one in best for node in one.nodes])
     facts = subgraph.facts_between(store, [pair for one in best for pair in pairwise(one.nodes)], lang)
     results = []
@@ -74,7 +77,7 @@ def between(
         # Several facts may join two entities: a direct path tells them all, and a longer one the plainest.
         told = steps[0] if len(steps) == 1 else [min(step, key=_plainness) for step in steps if step]
         text = joined(list(dict.fromkeys(sentence(fact, lang) for fact in told)), lang)
-        factors = dict(zip(FACTORS, one.factors.tolist(), strict=True))
+        factors = dict(zip(FACTORS, one.factors, strict=True))
         product = " × ".join(f"{name} {value:.3g}" for name, value in factors.items())
         identity = " > ".join(stop.id for stop in stops)
         results.append(
@@ -90,9 +93,12 @@ def _plainness(fact: Fact) -> int:
     return len(fact.relation_name)
 
 
-def _varied(scored: list[Scored], k: int, hub: float) -> list[Scored]:
-    """Each path brings only new entities. A path through a hub, or a detour round a shorter one, is a last resort."""
-    telling = [one for one in scored if one.widest <= hub] or scored[:1]
+def hub_size(entities: int) -> float:
+    return min(max(HUB_LEAST, HUB_SHARE * entities), limits.HUB_DEGREE)
+
+
+def _varied(telling: list[Scored], k: int) -> list[Scored]:
+    """Each path brings new entities, and none is a detour round a shorter one that is shown."""
     picked: list[Scored] = []
     seen: set[int] = set()
     for one in telling:

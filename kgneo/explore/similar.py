@@ -141,7 +141,7 @@ def two_hops(store: Store, source: Neighbourhood, budget: int) -> tuple[Ints, In
     own = subgraph.neighbours_of(store, source)
     sizes = subgraph.degrees(store, own.tolist())
     # The entity's rarest neighbour is expanded whatever it costs, short of the hub limit.
-    middles = own[subgraph.cheapest(own, sizes, max(budget, int(sizes.min(initial=limits.HUB_DEGREE))))]
+    middles = own[subgraph.cheapest(sizes, max(budget, int(sizes.min(initial=limits.HUB_DEGREE))))]
     met = np.concatenate([own, *subgraph.neighbours(store, middles.tolist()).values()])
     nodes, counts = np.unique(met[met != source.node], return_counts=True)
     return own, nodes, np.rint((counts - np.isin(nodes, own)) * len(own) / max(len(middles), 1)).astype(np.int64)

@@ -1,6 +1,7 @@
 """What search knows about a graph's language: relation wordings, word concepts and anything trained."""
 
 import re
+import threading
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -23,6 +24,7 @@ ROW = 16
 PATH, FAR, CUES = -3, -2, -1
 WORDINGS = 24
 KINDRED = 0.9
+CACHED_NEARNESS = 5_000_000
 
 
 def slot_key(slot: Slot) -> str:
@@ -59,6 +61,8 @@ class Knowledge:
         self._wordings: dict[Slot, Wording] = {}
         self._places = {"": 0}
         self._stems: dict[str, list[int]] = {}
+        self._nearness: dict[str, vectors.Vectors] = {}
+        self._growing = threading.RLock()
         self._roots: dict[str, list[int]] = {}
         self._vectors = np.zeros((256, vectors.DIMENSIONS), np.float32)
 
@@ -109,16 +113,27 @@ class Knowledge:
 
         Spelling counts beside the vectors: `directed` is near `director`, and 科 near 科室.
         """
-        near: vectors.Vectors = np.maximum(vectors.matrix(asked) @ self._vectors[: len(self._places)].T, 0)
-        for row, word in zip(near, asked, strict=True):
-            for places, least in ((self._roots.get(_root(word)), KINDRED), (self._stems.get(stem(word)), 1)):
-                if places:
-                    row[places] = np.maximum(row[places], least)
-        return near
+        size = len(self._places)
+        if len(self._nearness) * size > CACHED_NEARNESS:
+            self._nearness = {}
+        known = self._nearness
+        for word in asked:
+            if len(known.get(word, ())) < size:
+                with self._growing:
+                    known[word] = self._near(word)
+        return np.array([known[word][:size] for word in asked], np.float32).reshape(len(asked), size)
+
+    def _near(self, word: str) -> vectors.Vectors:
+        row: vectors.Vectors = np.maximum(self._vectors[: len(self._places)] @ vectors.vector(word), 0)
+        for places, least in ((self._roots.get(_root(word)), KINDRED), (self._stems.get(stem(word)), 1)):
+            if places:
+                row[places] = np.maximum(row[places], least)
+        return row
 
     def wording(self, slot: Slot) -> Wording:
         if slot not in self._wordings:
-            self._wordings[slot] = self._wording(slot)
+            with self._growing:
+                self._wordings[slot] = self._wording(slot)
         return self._wordings[slot]
 
     def _wording(self, slot: Slot) -> Wording:

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import combinations
+from operator import mul
 
 import numpy as np
 
@@ -29,8 +30,8 @@ from kgneo.text.words import stem
 
 PER_MENTION = 10
 # On its name alone, a candidate may fall this far short of a link, or of a rival, and still be looked at.
-HOPELESS = -8.0
-RIVAL_MARGIN = 6.0
+HOPELESS = -6.0
+RIVAL_MARGIN = 5.0
 # A mention that falls this far short may still be linked for its coherence with the others.
 COHERENCE_MARGIN = -3.0
 JOINT_MENTIONS = 8
@@ -79,7 +80,7 @@ def read(
 
 
 def _total(features: dict[str, float], weights: dict[str, float]) -> float:
-    return sum(weights.get(name, 0) * value for name, value in features.items())
+    return sum(map(mul, map(weights.__getitem__, features), features.values()))
 
 
 def rank(one: Candidate) -> tuple[float, str, Span]:

@@ -8,7 +8,6 @@ from rapidfuzz.distance import OSA, LCSseq
 from kgneo.link.question import Question, Span
 from kgneo.text.fold import has_han
 from kgneo.text.names import KEY_LENGTH, Name
-from kgneo.text.vectors import rarity
 from kgneo.text.words import stem
 
 EXACT, INFLECTED, TYPO, PART, LOOSE = "exact", "inflected", "typo", "part", "loose"
@@ -61,7 +60,7 @@ def _typos(question: Question, name: Name, only: Span | None) -> Iterator[Match]
         return
     allowed = 1 if length < 12 else 2
     tokens = question.tokens
-    if LCSseq.similarity(name.key, question.key(Span(0, len(tokens)))) < length - allowed:
+    if LCSseq.similarity(name.key, question.whole) < length - allowed:
         return
     for start in [only.start] if only else range(len(tokens)):
         key = ""
@@ -86,7 +85,9 @@ def _same_marks(first: str, second: str) -> bool:
 def _parts(question: Question, name: Name, only: Span | None) -> Iterator[Match]:
     """The longest runs of the query's tokens that stand in the name in the same order."""
     own = name.tokens
-    tokens = [_respelled(token, own) for token in question.tokens]
+    tokens = [_respelled(token, own) if token in question.rare else token for token in question.tokens]
+    if set(own).isdisjoint(tokens):
+        return
     reached = 0
     for start in [only.start] if only else range(len(tokens)):
         if tokens[start] not in own or not (only or question.weights[start]):
@@ -101,6 +102,9 @@ def _parts(question: Question, name: Name, only: Span | None) -> Iterator[Match]
         while not only and end > start and not question.weights[end - 1]:
             end -= 1
         span = Span(start, end)
+        # One ordinary word is part of a great many names, and stands for none of them.
+        if not only and end == start + 1 and len(tokens) > 1 and question.tokens[start] in question.ordinary:
+            continue
         if end > reached and end - start < len(own) and len(question.key(span)) > 1 and only in (None, span):
             reached = end
             yield Match(span, PART, name, _together(own, tuple(tokens[start:end])) or tuple(places[: end - start]))
@@ -108,9 +112,9 @@ def _parts(question: Question, name: Name, only: Span | None) -> Iterator[Match]
 
 def _respelled(token: str, own: tuple[str, ...]) -> str:
     """The name's own token, where this one is a typo of it."""
-    if len(token) < 6 or token in own or not token.isalpha():
+    if len(token) < 6 or token in own:
         return token
-    return next((one for one in own if OSA.distance(token, one, score_cutoff=1) == 1 and rarity(token) > 5), token)
+    return next((one for one in own if OSA.distance(token, one, score_cutoff=1) == 1), token)
 
 
 def _together(own: tuple[str, ...], run: tuple[str, ...]) -> tuple[int, ...]:

@@ -60,7 +60,10 @@ def _span_features(
     mixed_case = not question.text.istitle() and not question.text.isupper()
     alone = len(tokens) == len(question.tokens)
     proper = any(map(vectors.is_proper, content))
-    keywords = not alone and not question.context(span).sentence
+    context = question.context(span)
+    # "crime films" is as good as a sentence: the graph's own word for a type frames the name.
+    framed = bool(context.words) and all(stem(word) in schema for word in context.words)
+    keywords = not (alone or context.sentence or framed)
     rarest = max(map(vectors.rarity, content), default=0) / vectors.RAREST * (not han)
     share = weight / max(sum(question.weights), 1e-9)
     return {

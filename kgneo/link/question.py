@@ -111,6 +111,10 @@ class Question:
             for word in self.words
             for _ in range(*word.span)
         ]
+        self.whole = "".join(self.tokens)
+        letters = {token for token, han in zip(self.tokens, self.han, strict=True) if not han and token.isalpha()}
+        self.rare = {token for token in letters if vectors.rarity(token) > 5}
+        self.ordinary = {token for token in letters - self.rare if not vectors.is_proper(token)}
         self._contexts: dict[tuple[Span, ...], Context] = {}
 
     @cached_property

@@ -4,6 +4,7 @@ import datetime
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from kgneo.errors import InputError
@@ -74,6 +75,7 @@ def _any_of(conditions: list[str]) -> str:
     return "(" + " OR ".join(conditions or ["false"]) + ")"
 
 
+@lru_cache(100_000)
 def _stems(text: str) -> str:
     return "".join(map(stem, words(text)))
 
@@ -120,7 +122,8 @@ def _meant(store: Store, text: str) -> tuple[list[str], list[str]]:
         lambda one: key(text) in wordings.keys(one),
         lambda one: any(_stems(name) == _stems(text) for name in wordings.wordings(one)),
     ):
-        found = [one for one in known["relations"] if fits(one)], [keys[one] for one in keys if fits(one)]
+        in_use = store.value(query("filter/keys_in_use"), keys=[keys[one] for one in keys if fits(one)])
+        found = [one for one in known["relations"] if fits(one)], in_use
         if any(found):
             return found
     raise resolve.unknown("relation or attribute", text, [wordings.name(one) for one in (*known["relations"], *keys)])

@@ -144,7 +144,7 @@ class SlotScorer:
     def _literal(self) -> list[tuple[float, float, float, float]]:
         """The first four columns: how much of a wording the context spells out, and the other way round."""
         asked = units(self._context.words)
-        line = "".join(self._question.tokens)
+        line = self._question.whole
         rows = []
         for wording in self._wordings:
             best = (0.0, 0.0, 0.0, 0.0)
@@ -238,7 +238,8 @@ _INVERSE: dict[tuple[str, str | None], int] = {
 
 def _runner_up(nearness: Matrix) -> Matrix:
     """Each row's third highest, since a relation often comes with its mirror; and at least a middling value."""
-    return np.sort(np.pad(nearness, ((0, 0), (3, 0)), constant_values=0.3), axis=1)[:, -3, None]
+    third = np.partition(nearness, -3)[:, -3, None] if nearness.shape[1] > 2 else np.zeros_like(nearness)
+    return np.maximum(third, 0.3)
 
 
 def _weight(word: str) -> float:

@@ -123,7 +123,10 @@ def _asked_labels(store: Store, reading: Reading, choices: list[Choice]) -> list
     for at in (*context.focus, len(context.words) - 1):
         word = context.words[at]
         if stem(word) in known.type_words and stem(word) not in said:
-            return [naming.label(one) for one in type_members(store, word)[0]]
+            labels: dict[str, list[str]] = store.remembered("asked labels")
+            if word not in labels:
+                labels[word] = [naming.label(one) for one in type_members(store, word)[0]]
+            return labels[word]
     return []
 
 

@@ -66,9 +66,9 @@ def neighbours_of(store: Store, found: Neighbourhood) -> Ints:
     return np.sort(np.fromiter(found.neighbours, np.int64, len(found.neighbours)))
 
 
-def cheapest(nodes: Ints, sizes: Ints, budget: int) -> Ints:
+def cheapest(sizes: Ints, budget: int) -> Ints:
     """The places of the least connected nodes, as many as have `budget` facts in all. No hub is among them."""
-    order = np.lexsort((nodes, sizes))
+    order = np.argsort(sizes, kind="stable")
     return order[(np.cumsum(sizes[order]) <= budget) & (sizes[order] <= limits.HUB_DEGREE)]
 
 

@@ -204,7 +204,7 @@ def test_an_empty_hub_is_a_last_resort(graph, triples):
 
 
 def test_a_search_that_was_cut_short_says_so(demo, monkeypatch):
-    monkeypatch.setattr(path_search, "SIDE_FACTS", 8)
+    monkeypatch.setattr(path_search, "EXPANDING_FACTS", 16)
     found = demo.paths("Nolan", "DiCaprio")
     assert not found.complete
     assert "cut short" in found.notes[-1]

@@ -117,7 +117,7 @@ def test_a_query_is_literal_text(graph):
         "RENEE": "Renée",
         "ｒｅｎｅｅ": "Renée",
     }
-    asked |= {"spider man": "Spider-Man", "tom  hanks": "Tom Hanks", "红楼梦": "紅樓夢", "purring": "cats"}
+    asked |= {"spider man": "Spider-Man", "tom  hanks": "Tom Hanks", "红楼梦": "紅樓夢", "purrs": "cats"}
     assert {text: graph.search(text)[0].id for text in asked} == asked
     assert [one.id for one in graph.search("C++")] == ["C++"]
     for text in ("", '"', "\\", "kg_words:(", "~~", "\0", "\ud800", "{{filter}}"):
