@@ -38,7 +38,7 @@ LINK_PRIOR = {
         "keyword_name": 1, "keyword_share": 1, "keyword_beside": 0, "plain_keywords": -1, "inexact_keywords": 0,
         "stranger_beside": -0.5, "name_beside": -1, "inexact_beside": -1, "common_keyword": -1,
     },
-    "popularity": {"popularity": 1, "less_popular": -0.3, "well_known": 1, "dominance": 1},
+    "popularity": {"popularity": 0.3, "less_popular": -0.3, "well_known": 1, "dominance": 1},
     "concepts": {"concepts": 2},
     "text": {"text": 1, "text_words": 1.5, "text_touching": 0.5},
     "relations": {
@@ -69,12 +69,13 @@ ANSWER_PRIOR = (
     | {"cue_near": 3, "other_relation": -1.5, "named_outright": 1.5, "inexact": -0.7, "inexact_beside": -2}
 )
 RANK_PRIOR = {
-    "linked": 1, "linked_share": 4, "name_cover": 1.5, "name_precision": 1, "name_pairs": 0.5, "name_length": -0.1,
+    "linked": 1, "linked_share": 4, "linked_kind": -1, "linked_condition": -1,
+    "name_cover": 1.5, "name_precision": 1, "name_pairs": 0.5, "name_length": -0.1,
     "bm25": 0.2, "bm25_share": 1, "text_cover": 1, "rest_cover": 0.5, "neighbour": 0.5, "neighbour_of_several": 1,
     "slot": 1.5, "neighbour_cover": 1.5, "degree": 0.5,
 }  # fmt: skip
 # The sets say little about these, or mislead: fb15k-237 holds most relations in both directions.
-FIRM = {
+FIRM = {"degree", "popularity", 
     "other_relation",
     "named_outright",
     "inexact",

@@ -170,7 +170,7 @@ _nfc = partial(unicodedata.normalize, "NFC")
 
 
 def _clean(cell: str) -> str:
-    return cell.strip() if cell.isascii() else _nfc(cell.strip())
+    return cell.strip() if cell.isascii() else _nfc(cell.strip().replace("\xa0", " "))
 
 
 def _unguard(cell: str) -> str:

@@ -197,7 +197,7 @@ class Question:
         role = _role([word.text for word in before], [word.text for word in after], self.language)
         lead = [word.text for word in before if word.text not in FILLERS][-3:]
         kind = any(
-            word in ("a", "an", "some", "which") and STOP_WORDS.isdisjoint(lead[at + 1 :])
+            word in ("a", "an", "some", "which", "all", "list") and STOP_WORDS.isdisjoint(lead[at + 1 :])
             for at, word in enumerate(lead)
         )
         sentence = self.language == "zh" or any(word.text in _SENTENCE for word, _ in placed)

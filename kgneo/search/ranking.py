@@ -13,6 +13,7 @@ from kgneo.explore.wording import joined, sentence
 from kgneo.link.candidates import lucene
 from kgneo.link.knowledge import knowledge
 from kgneo.link.linking import Reading, likeliest
+from kgneo.link.matching import INFLECTED
 from kgneo.link.question import FILLERS, Question
 from kgneo.link.selection import Selection
 from kgneo.link.weights import RANK
@@ -27,7 +28,7 @@ from kgneo.text import names
 from kgneo.text.words import STOP_WORDS, stem
 
 PARTS = {
-    "link": ("linked", "linked_share"),
+    "link": ("linked", "linked_share", "linked_kind", "linked_condition"),
     "name": ("name_cover", "name_precision", "name_pairs", "name_length"),
     "text": ("bm25", "bm25_share", "text_cover", "rest_cover"),
     "relatedness": ("neighbour", "neighbour_of_several", "slot", "neighbour_cover"),
@@ -40,10 +41,11 @@ TEXTS = {
     "text": ("its text has the query's words", "文本含有查询中的词"),
     "popularity": ("it is well connected", "关联的事实较多"),
 }
-TEXT_CANDIDATES = 25
-NEIGHBOUR_CANDIDATES = 25
+TEXT_CANDIDATES = 15
+NEIGHBOUR_CANDIDATES = 15
 NEIGHBOURS_OFFERED = 300
 ANCHORS = 3
+UNLINKED = (0.0,) * len(PARTS["link"])
 # With a filter, the text index is read to the end, so that the filter comes before the top k.
 EVERYTHING = 2**31 - 1
 
@@ -154,17 +156,21 @@ def candidates(
     anchors = _anchors(store, reading)
     weights = _term_weights(question)
     terms = [stem(token) if weight else "" for token, weight in zip(question.tokens, weights, strict=True)]
-    links: dict[str, tuple[float, float]] = {}
+    links: dict[str, tuple[float, ...]] = {}
     for one in reading.candidates:
         share = sum(weights[one.span.start : one.span.end]) / max(sum(weights), 1e-9)
-        links[one.id] = max(links.get(one.id, (0, 0)), (_chance(one.score), _chance(one.score) * share**2))
+        context, chance = question.context(one.span), _chance(one.score)
+        # In "all presidents" and "films with Tom Cruise", the linked entity is not what is wanted.
+        kind = context.kind or one.match.kind == INFLECTED or one.features.get("schema_word") == 1
+        row = (chance, chance * share**2, chance * kind, chance * bool(context.sentence and context.words))
+        links[one.id] = max(links.get(one.id, UNLINKED), row)
     offered = _offered(anchors, (NEIGHBOURS_OFFERED + k) * (20 if selection else 1))
     rows = store.value(
         query("search/ranked", filter=selection.cypher),
         text=lucene("kg_words", terms, question.han),
         depth=EVERYTHING if selection else 4 * (TEXT_CANDIDATES + k) + 10_000 * bool(also),
         limit=TEXT_CANDIDATES + k,
-        ids=[one for one, (chance, _) in links.items() if chance > 0.05] + (also or []),
+        ids=[one for one, (chance, *_) in links.items() if chance > 0.05] + (also or []),
         nodes=list(offered),
         merits=list(offered.values()),
         neighbours=NEIGHBOUR_CANDIDATES + k,
@@ -172,7 +178,7 @@ def candidates(
         **selection.parameters,
     )
     describe = _Describer(question, terms, weights, anchors, max((row[3] for row in rows), default=0))
-    features = np.array([[*links.get(row[0], (0, 0)), *describe(*row[2:])] for row in rows]).reshape(-1, len(FEATURES))
+    features = np.array([[*links.get(row[0], UNLINKED), *describe(*row[2:])] for row in rows]).reshape(-1, len(FEATURES))
     return Candidates(
         [row[0] for row in rows], [naming.display(row[1]) for row in rows], [row[2] for row in rows], features, anchors
     )
@@ -188,7 +194,7 @@ def _term_weights(question: Question) -> list[float]:
 
 
 class _Describer:
-    """The features of a candidate, after the two of its link."""
+    """The features of a candidate, after those of its link."""
 
     def __init__(
         self, question: Question, terms: list[str], weights: list[float], anchors: list[Anchor], best: float
