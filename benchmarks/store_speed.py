@@ -23,6 +23,7 @@ from kgneo.store.writer import writing
 from kgneo.text.names import index_keys
 
 ROUNDS = 7
+LOADS = 2
 BATCH = 10_000
 
 
@@ -93,7 +94,7 @@ def merge_load(graph, inputs):
 
 def loading(inputs):
     times = defaultdict(list)
-    for _ in range(3):
+    for _ in range(LOADS):
         for name, load in (("theirs", merge_load), ("ours", lambda graph, given: graph.load(**given))):
             with new_graph() as graph:
                 times[name].append(seconds(lambda load=load, graph=graph: load(graph, inputs)))

@@ -23,7 +23,7 @@ from kgneo.store.queries import query
 from kgneo.store.writer import Statement, Writer, statement
 from kgneo.text.words import terms
 
-ENTITY_BATCH = 4_000
+ENTITY_BATCH = 2_000
 DOCUMENT_BATCH_CHARACTERS = 5_000_000
 
 
@@ -44,10 +44,12 @@ class Merge:
 
     def run(self) -> dict[str, int]:
         with progress("Loading", len(self._ids) + self._stage.fact_count) as self._advance:
-            for step in (self._relations, self._entities, self._facts, self._documents, self._retire):
+            # No step reads what an earlier one writes, until the last: so each is prepared while the one before commits.
+            for step in (self._relations, self._entities, self._facts, self._documents):
                 step()
-                if self._writer:
-                    self._writer.wait()
+            if self._writer:
+                self._writer.wait()
+            self._retire()
         return {what: count for what, count in self._counts.items() if count or what.endswith(" added")}
 
     def _submit(self, *statements: Statement) -> None:
