@@ -8,9 +8,9 @@ from playwright.sync_api import sync_playwright
 
 import kgneo
 
-QUERY = """MATCH (film:Film {name: 'Inception'})-[similar:KG_SIMILAR]->(other)
+QUERY = """MATCH (film:Film {name: 'Inception'})-[similar:KG_SIMILAR]->(other:Film)
 RETURN other.name, other.`name@zh`, round(similar.kg_score, 3) AS jaccard,
-       round(other.kg_pagerank, 5) AS pagerank, other.kg_degree ORDER BY jaccard DESC LIMIT 7"""
+       round(other.kg_pagerank, 5) AS pagerank, other.kg_degree ORDER BY jaccard DESC LIMIT 5"""
 
 with kgneo.connect().demo() as graph, sync_playwright() as playwright:
     credentials = graph.db.credentials()

@@ -62,7 +62,11 @@ def large(folder):
     with path.open("w") as stream:
         stream.write("head\trelation\ttail\n")
         for _ in range(100):
-            columns = rng.integers(10**6, size=10**5), rng.integers(50, size=10**5), (rng.random(10**5) ** 3 * 10**6).astype(int)
+            columns = (
+                rng.integers(10**6, size=10**5),
+                rng.integers(50, size=10**5),
+                (rng.random(10**5) ** 3 * 10**6).astype(int),
+            )
             stream.writelines(map("e{}\tr{}\te{}\n".format, *(one.tolist() for one in columns)))
     with kgneo.connect("large", home=folder) as graph:
         try:
@@ -70,7 +74,11 @@ def large(folder):
             started = time.perf_counter()
             counts = graph.load(triples=path).counts
             megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1000
-            report(f"Load {counts['facts added']:,} facts", f"{time.perf_counter() - started:.0f} s", f"{megabytes} MB in Python")
+            report(
+                f"Load {counts['facts added']:,} facts",
+                f"{time.perf_counter() - started:.0f} s",
+                f"{megabytes} MB in Python",
+            )
         finally:
             graph.db.stop()
 

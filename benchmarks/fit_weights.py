@@ -75,7 +75,9 @@ RANK_PRIOR = {
     "slot": 1.5, "neighbour_cover": 1.5, "degree": 0.5,
 }  # fmt: skip
 # The sets say little about these, or mislead: fb15k-237 holds most relations in both directions.
-FIRM = {"degree", "popularity", 
+FIRM = {
+    "degree",
+    "popularity",
     "other_relation",
     "named_outright",
     "inexact",
@@ -127,7 +129,7 @@ def link_examples(name, reading, entities):
 def answer_examples(known, reading, entities, row):
     wanted = row.get("relation", "").split("|")
     status = row.get("status", "answerable")
-    found = list(examples.answer_examples(reading, known, entities, lambda slot: str(slot) in wanted))
+    found = list(examples.answer_examples(reading, known, entities, lambda slot: str(slot) in wanted, hidden=0.3))
     if status in NIL_ANSWER and found:
         found[0].importance = NIL_ANSWER[status]
         return found[:1]

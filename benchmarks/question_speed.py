@@ -12,6 +12,7 @@ import numpy as np
 import psutil
 from datasets import report
 
+from kgneo.explore.path_search import BREVITY
 from kgneo.explore.paths import hub_size
 from kgneo.maths.paths import path_factors
 from kgneo.maths.top_jaccard import undirected
@@ -60,7 +61,7 @@ def process(*arguments):
 
 
 def race_paths(graph, pulled, pairs):
-    """The baseline scores every path by the same formula and hub rule. It is given all vectors for nothing."""
+    """The baseline scores every path by the same formula and rules. It is given all vectors for nothing."""
     vectors = undirected(pulled.heads, pulled.tails, len(pulled.ids)).astype(float).tolil()
     vectors.setdiag(1)
     counts = vectors.sum(1)
@@ -75,12 +76,14 @@ def race_paths(graph, pulled, pairs):
 
     def plain(a, b):
         found = [path for path in graph.store.value(EVERY_PATH, a=a, b=b) if len(set(path)) == len(path)]
+        between = {path[1] for path in found if len(path) == 3}
+        found = [path for path in found if len(path) < 4 or between.isdisjoint(path)]
         found = [path for path in found if all(counts[row_of[node]] - 1 <= hub for node in path[1:-1])] or found
         best = [(-1.0, "")]
         for length in {len(path) for path in found}:
             rows = np.array([[row_of[node] for node in path] for path in found if len(path) == length])
             scores = (
-                path_factors(counts[rows], cosines(rows, 1), cosines(rows, 2)).prod(1)
+                path_factors(counts[rows], cosines(rows, 1), cosines(rows, 2)).prod(1) * BREVITY ** (length - 3)
                 if length > 2
                 else np.array([np.inf])
             )

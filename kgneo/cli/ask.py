@@ -97,7 +97,7 @@ def suggest(**options: Any) -> None:
 @click.argument("other", required=False)
 @click.option("--hops", type=int, default=3, show_default=True, help="The longest path, up to 4.")
 @click.option("--write", is_flag=True, help="Store the paths and their scores in the graph.")
-@_method("literal, the published sums")
+@_method("means, which does not favour short paths, or literal, the published sums")
 @asking
 def paths(**options: Any) -> None:
     """Show how two entities connect. The filter applies to the entities between them."""

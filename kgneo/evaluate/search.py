@@ -27,8 +27,12 @@ from kgneo.store.relations import Relations, relations
 from kgneo.store.writer import writing
 from kgneo.text.fold import key
 
-# How firmly the default weights hold against the labels: a few rows barely move them.
-STIFFNESS = 20.0
+# How firmly the default weights hold against the labels. Only rows with no answer can show where to draw the
+# line, so with few of those, the weights stay and only words are learnt.
+STIFFNESS, RIGID = 20.0, 1e6
+NIL_SHARE = 0.1
+NIL_IMPORTANCE = 0.3
+HIDDEN_IMPORTANCE = 0.1
 
 
 @dataclass
@@ -99,27 +103,34 @@ def train_search(store: Store, source: Any, options: ReadOptions) -> Report:
     usable = 0
     for row in each(rows, "Reading questions"):
         reading = linking.read(store, Question(row.text))
-        new = list(examples.answer_examples(reading, known, row.entities, partial(row.fits, names=known.relations)))
+        new = list(
+            examples.answer_examples(
+                reading, known, row.entities, partial(row.fits, names=known.relations), HIDDEN_IMPORTANCE
+            )
+        )
         reachable = bool(new) and bool(new[0].right.any())
         usable += reachable
+        for example in new if not row.entities else ():
+            example.importance = NIL_IMPORTANCE
         found[reading.question.language] += new if reachable or not row.entities else []
     if not usable:
         raise InputError(
             "No row names an entity that its text links to, with a relation that this entity has. Check the "
             "columns entity and relation; write ^ before a relation that is followed from tail to head."
         )
+    nil = sum(not row.entities for row in rows)
+    stiffness = STIFFNESS if nil >= NIL_SHARE * len(rows) else RIGID
     fitted: dict[str, dict[str, float]] = {}
     learnt: dict[str, dict[str, float]] = defaultdict(dict)
     for language in [one for one in found if found[one]]:
         prior = {name: weights.ANSWER[language][name] for name in answering.FEATURES}
         fitted[language], words = examples.fit(
-            found[language], prior, dict.fromkeys(prior, STIFFNESS), learn_words=True
+            found[language], prior, dict.fromkeys(prior, stiffness), learn_words=True
         )
         for slot, cues in words.items():
             learnt[slot] |= cues
     with writing(store) as writer:
         writer.write(models.save("search", models.Model({"answer": fitted, "words": learnt})))
-    nil = sum(not row.entities for row in rows)
     missed = len(rows) - usable - nil
     notes = [f"{missed:,} rows taught nothing: their entity was not found in the text, or lacks their relation."]
     return Report({"questions": usable, "with no answer": nil, "relations": len(learnt)}, notes=notes * bool(missed))

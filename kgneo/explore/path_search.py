@@ -26,6 +26,8 @@ EXPANDING_FACTS = 30_000
 SCORING_FACTS = 30_000
 SCORING_ENTITIES = 500
 MOST_PATHS = 20_000
+# Even as means, the factors favour long chains of look-alikes, so by default each hop past the second costs this.
+BREVITY = 0.1
 
 
 class Scored(NamedTuple):
@@ -42,10 +44,14 @@ class PathSearch:
     source: Neighbourhood
     target: Neighbourhood
     selection: Selection
-    literal: bool = False
+    method: str = "default"
     # False once any path may have been passed over.
     complete: bool = True
     _lists: dict[int, Ints] = field(default_factory=dict)
+
+    @property
+    def literal(self) -> bool:
+        return self.method == "literal"
 
     def run(self, hops: int, most_facts: float, count: int) -> list[Scored]:
         """The best `count` paths of each length, through entities with at most so many facts."""
@@ -54,6 +60,9 @@ class PathSearch:
         sides = [self._allowed(self._lists[end], most_facts) for end in ends]
         middles = [np.zeros((int(ends[1] in self._lists[ends[0]]), 0), np.int64)]
         middles += [similarity.intersection(*sides)[:, None]] * (hops > 1)
+        if not self.literal:
+            # An entity next to both ends makes a path by itself, so a longer path through it is a detour.
+            sides = [np.setdiff1d(side, self._lists[end]) for side, end in zip(sides, ends[::-1], strict=True)]
         if hops > 2 and all(map(len, sides)):
             expanded = self._expand(sides, both=hops > 3)
             middles.append(self._three_hops(sides, expanded))
@@ -92,6 +101,8 @@ class PathSearch:
     def _four_hops(self, expanded: list[Ints], most_facts: float) -> Ints:
         out, back = self._edges(expanded[0]), self._edges(expanded[1])
         centres = self._allowed(np.intersect1d(out[:, 1], back[:, 1]), most_facts)
+        if not self.literal:
+            centres = np.setdiff1d(centres, np.union1d(self._lists[self.source.node], self._lists[self.target.node]))
         arrivals: list[dict[int, list[int]]] = [defaultdict(list), defaultdict(list)]
         for edges, found in zip((out, back), arrivals, strict=True):
             for near, centre in edges[np.isin(edges[:, 1], centres)].tolist():
@@ -137,6 +148,11 @@ class PathSearch:
                 for gap in (1, 2)
             )
             factors = path_factors(counts[rows], steps, skips, self.literal)
+            hops = found.shape[1] - 1
+            if hops == 1 and not self.literal:
+                factors[:] = 1  # A direct fact comes first: no longer path can score as much.
+            brevity = BREVITY ** max(hops - 2, 0) if self.method == "default" else 1
+            factors = np.pad(factors, ((0, 0), (0, 1)), constant_values=brevity)
             scores = factors.prod(1).round(14)
             best = np.argsort(-scores, kind="stable")[:count]
             widest = counts[rows[best, 1:-1]].max(1, initial=1).astype(int) - 1

@@ -16,9 +16,9 @@ from kgneo.store.neighbourhood import Neighbourhood, entity_count
 from kgneo.store.writer import statement, writing
 from kgneo.text.fold import language
 
-METHODS = ("default", "literal")
+METHODS = ("default", "means", "literal")
 MOST_HOPS = 4
-FACTORS = ("specificity", "connectivity", "cohesiveness")
+FACTORS = ("specificity", "connectivity", "cohesiveness", "brevity")
 # An entity joined to this share of the graph, and to at least this many entities, says little about any two.
 HUB_SHARE = 0.05
 HUB_LEAST = 30
@@ -29,12 +29,12 @@ def paths(
 ) -> Paths:
     if hops not in range(1, MOST_HOPS + 1):
         raise InputError(f"--hops is from 1 to {MOST_HOPS}, not {hops}.")
-    literal = chosen("--method", method, METHODS) == "literal"
+    method = chosen("--method", method, METHODS)
     notes: list[str] = []
     source, target = resolve_together(store, [entity, other], notes)
     if source.node == target.node:
         raise InputError(f"{entity!r} and {other!r} are the same entity, {source.entity.id}. Give two different ones.")
-    found = between(store, source, target, hops, k, selection, language(entity + other), literal)
+    found = between(store, source, target, hops, k, selection, language(entity + other), method)
     found.notes = notes + found.notes
     if write:
         rows = [[rank, one.score, [node.id for node in one.entities], one.name] for rank, one in enumerate(found, 1)]
@@ -51,22 +51,20 @@ def between(
     k: int,
     selection: Selection,
     lang: str,
-    literal: bool = False,
+    method: str = "default",
 ) -> Paths:
-    search = PathSearch(store, source, target, selection, literal)
+    search = PathSearch(store, source, target, selection, method)
+    literal = search.literal
     hub = math.inf if literal else hub_size(entity_count(store))
     # Several facts may join one pair, so an entity may have more facts than the hub size and not be a hub.
     scored = [one for one in search.run(hops, 3 * hub, 20 * k) if one.widest <= hub]
     if not scored and not literal:
         scored, k = search.run(hops, math.inf, 20), 1
 
-    def order(one: Scored) -> tuple[bool, float]:
-        return len(one.nodes) > 2 and not literal, -one.score
-
     # Ties are broken by id, which is read only for the leading paths.
-    scored.sort(key=order)
+    scored.sort(key=lambda one: -one.score)
     entities = subgraph.entities(store, [node for one in scored[: 4 * k] for node in one.nodes])
-    scored[: 4 * k] = sorted(scored[: 4 * k], key=lambda one: (order(one), [entities[node].id for node in one.nodes]))
+    scored[: 4 * k] = sorted(scored[: 4 * k], key=lambda one: (-one.score, [entities[node].id for node in one.nodes]))
     best = scored[:k] if literal else _varied(scored, k)
     entities |= subgraph.entities(store, [node for one in best for node in one.nodes])
     facts = subgraph.facts_between(store, [pair for one in best for pair in pairwise(one.nodes)], lang)
@@ -98,7 +96,7 @@ def hub_size(entities: int) -> float:
 
 
 def _varied(telling: list[Scored], k: int) -> list[Scored]:
-    """Each path brings new entities, and none is a detour round a shorter one that is shown."""
+    """First the paths whose entities are all new, then those that bring any new one."""
     picked: list[Scored] = []
     seen: set[int] = set()
     for one in telling:
@@ -106,12 +104,9 @@ def _varied(telling: list[Scored], k: int) -> list[Scored]:
             picked.append(one)
             seen.update(one.nodes[1:-1])
     # Where every route passes one entity, the routes may still differ in the rest.
-    shorter = {one.nodes[1:-1] for one in telling if len(one.nodes) == 3}
     for one in telling:
-        middle = one.nodes[1:-1]
-        detour = len(middle) > 1 and any((node,) in shorter for node in middle)
-        if len(picked) < k and not detour and not seen.issuperset(middle):
+        if len(picked) < k and not seen.issuperset(one.nodes[1:-1]):
             picked.append(one)
-            seen.update(middle)
+            seen.update(one.nodes[1:-1])
     order = {one.nodes: at for at, one in enumerate(telling)}
     return sorted(picked, key=lambda one: order[one.nodes])

@@ -13,7 +13,7 @@ import numpy as np
 from kgneo.explore import documents
 from kgneo.explore.similar import SEARCH_FACTS, SPARE_FACTS, Pairs, shortlist, two_hops
 from kgneo.explore.wording import chosen, joined, sentence
-from kgneo.link.knowledge import PATH, Knowledge, knowledge
+from kgneo.link.knowledge import FAR, Knowledge, knowledge
 from kgneo.link.question import Question
 from kgneo.link.resolve import resolve
 from kgneo.link.selection import Selection
@@ -43,6 +43,8 @@ MEASURES: dict[str, Callable[[Ints, int, Ints, int], Floats]] = {
 PAIR_WORDS = 10.0
 RELATION_EMPHASIS = 30
 NEAR_ENOUGH = 0.4
+# By default, a fact that joins the two multiplies their co-occurrence by this.
+DIRECT_FACT = 30
 
 
 @dataclass
@@ -60,7 +62,7 @@ class Evidence:
 
 
 def related(store: Store, entity: str, about: str | None, method: str, k: int, selection: Selection) -> Results[Result]:
-    measure = MEASURES[chosen("--method", method, MEASURES)]
+    method = chosen("--method", method, MEASURES)
     notes: list[str] = []
     source = resolve(store, entity, notes)
     lang = language(entity + (about or ""))
@@ -71,7 +73,9 @@ def related(store: Store, entity: str, about: str | None, method: str, k: int, s
     if not found:
         return Results([], notes=[*notes, f"Nothing within two hops of {source.entity.name(lang)} fits."])
     # A pair that meets no more often than chance still ranks, last.
-    strength = np.maximum(measure(found.both, found.first, found.second, found.total), 1e-3)
+    strength = np.maximum(MEASURES[method](found.both, found.first, found.second, found.total), 1e-3)
+    if method == "default":
+        strength *= np.where([node in source.neighbours for node in found.nodes], DIRECT_FACT, 1)
     closeness = np.log(strength / strength.sum())
     entities = list(subgraph.entities(store, found.nodes).values())
     order = sorted(range(len(entities)), key=lambda at: (-closeness[at] - found.lift[at], entities[at].id))[:k]
@@ -147,7 +151,7 @@ def _slot_fits(known: Knowledge, slots: list[Slot], words: list[str]) -> Floats:
     """For each slot and word: how nearly the slot's names say the word, from 0 to 1."""
     wordings = [known.wording(slot) for slot in slots]
     near = known.similarities(words)
-    fits = np.array([near[:, one.places[:PATH]].max(axis=(1, 2), initial=0) for one in wordings], float)
+    fits = np.array([near[:, one.places[:FAR]].max(axis=(1, 2), initial=0) for one in wordings], float)
     return np.where(fits >= NEAR_ENOUGH, fits**2, 0).reshape(len(slots), len(words))
 
 
@@ -179,12 +183,13 @@ def _in_graph(store: Store, source: Neighbourhood, about: str, k: int, selection
         if stated
         else np.zeros(len(nodes))
     )
-    both = counts + 2 * np.isin(nodes, own)
-    kept = shortlist(store, nodes, both + said * len(own), 300 + 5 * k, selection)
+    direct = np.isin(nodes, own)
+    both = counts + 2 * direct
+    kept = shortlist(store, nodes, both + (said + direct) * len(own), 300 + 5 * k, selection)
     nodes, both, said = nodes[kept], both[kept], said[kept]
     sizes, total = subgraph.degrees(store, nodes.tolist()), entity_count(store)
     rough = maths.log_likelihood(np.minimum(both, sizes + 1), len(own) + 1, np.minimum(sizes + 1, total), total)
-    order = np.lexsort((nodes, -rough, -said))
+    order = np.lexsort((nodes, -(rough + 1) * np.where(direct[kept], DIRECT_FACT, 1), -said))
     spare = order[k:][np.cumsum(sizes[order[k:]]) <= SPARE_FACTS][: 20 + 2 * k]
     pairs = Pairs(store, source, nodes[np.concatenate([order[:k], spare])].tolist())
     if not pairs.nodes:

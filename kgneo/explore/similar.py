@@ -27,7 +27,8 @@ METHODS = ("default", "jaccard", "pmi", "log-pmi", "ngd", "adamic-adar", "relate
 # How many facts are read to find candidates, and then to score more than the k that are asked for.
 SEARCH_FACTS = 6_000
 SPARE_FACTS = 4_000
-TEXT_SHARE = 0.4
+# The parts of the default score.
+NEIGHBOUR_SHARE, TEXT_SHARE, TYPE_SHARE = 0.5, 0.35, 0.15
 SHARED_SHOWN = 3
 
 
@@ -83,6 +84,11 @@ class Pairs:
         if method == "default":
             texts = np.array([text_vector(one) for one in self.entities]) @ text_vector(self.source.entity)
             terms["text"] = TEXT_SHARE * np.clip(texts.astype(float).round(6), 0, 1)
+            own = set(self.source.entity.types)
+            common = [
+                len(own.intersection(one.types)) / max(len(own) * len(one.types), 1) ** 0.5 for one in self.entities
+            ]
+            terms["types"] = TYPE_SHARE * np.array(common)
         return terms
 
 
@@ -97,7 +103,7 @@ def _from_counts(method: str, shared: Ints, first: int, second: Ints, adjacent: 
     if method == "adamic-adar":
         return shared.astype(float)
     cosine = similarity.neighbourhood_cosine(shared, first, second, adjacent)
-    return (1 - TEXT_SHARE) * np.sqrt(cosine) if method == "default" else cosine
+    return NEIGHBOUR_SHARE * np.sqrt(cosine) if method == "default" else cosine
 
 
 def similar(store: Store, entity: str, other: str | None, method: str, k: int, selection: Selection) -> Similarity:
@@ -211,17 +217,21 @@ def _texts(shared: list[Named], count: int, degrees: list[int], joining: list[Fa
     names = [one.name for one in shared] + ["…"] * (count > len(shared))
     relations = sorted({fact.relation_name for fact in joining})
     if lang == "zh":
+        direct = f"直接相连：{'、'.join(relations)}"
+        common = f"两者各有{degrees[0]}和{degrees[1]}个邻居，共有{count}个" + f"：{'、'.join(names)}" * bool(count)
         return {
-            "neighbours": f"两者各有{degrees[0]}和{degrees[1]}个邻居，共有{count}个"
-            + f"：{'、'.join(names)}" * bool(count),
-            "facts": f"直接相连：{'、'.join(relations)}" if joining else "没有直接相连",
+            "neighbours": f"{direct}；" * bool(joining) + common,
+            "facts": direct if joining else "没有直接相连",
             "text": "名称和描述的相近程度",
+            "types": "类型的重合程度",
             "documents": "在相同文档中被提到",
         }
+    direct = f"joined by {', '.join(relations)}"
+    common = f"share {count} of their {degrees[0]} and {degrees[1]} neighbours" + f": {', '.join(names)}" * bool(count)
     return {
-        "neighbours": f"share {count} of their {degrees[0]} and {degrees[1]} neighbours"
-        + f": {', '.join(names)}" * bool(count),
-        "facts": f"joined by {', '.join(relations)}" if joining else "no fact joins them",
+        "neighbours": f"{direct}, and " * bool(joining) + common,
+        "facts": direct if joining else "no fact joins them",
         "text": "likeness of names and descriptions",
+        "types": "types in common",
         "documents": "mentioned in the same documents",
     }

@@ -97,7 +97,14 @@ def like(
     text = _text_terms(examples, entities) if default else np.zeros(len(entities))
     scores = terms.sum(1) + text
     order = sorted(range(len(entities)), key=lambda at: (-round(scores[at], 9), entities[at].id))[:k]
-    shares = weights / weights.sum() if default else posterior * granularity
+    held = (counts.examples > 0).sum(0)
+    # By default, the concepts to name are those that hold the examples and also account for the first results.
+    shares = (
+        (1 / np.arange(1, len(order) + 1) ** 2) @ explaining[order] * (held / len(examples)) ** 4
+        if default
+        else posterior * granularity
+    )
+    shares /= shares.sum()
     leading = [at for at in np.argsort(-shares, kind="stable")[:CONCEPTS_SHOWN].tolist() if shares[at] > 0]
     shown = {
         at: [
@@ -111,7 +118,6 @@ def like(
         store, [concepts[one] for one in {*leading, *(one for found in shown.values() for one in found)}], lang
     )
     results = [_suggestion(entities[at], terms[at], text[at], shown[at], concepts, namer, lang) for at in order]
-    held = (counts.examples > 0).sum(0)
     explained = [
         _explained(concepts[at], int(held[at]), len(examples), float(shares[at]), namer, lang) for at in leading
     ]

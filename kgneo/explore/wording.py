@@ -16,13 +16,21 @@ def sentence(fact: Fact, language: str) -> str:
         return (
             f"{head}{name}{tail}" if name.endswith(("于", "自", "一种", "包含", "包括")) else f"{head}的{name}是{tail}"
         )
+    group, colon, name = name.rpartition(": ")
+    return _english(head, name, tail) + f" ({group})" * bool(colon)
+
+
+def _english(head: str, name: str, tail: str) -> str:
     parts = words(name)
     if not parts or parts[0] in ("is", "has", "was"):
         return f"{head} {name} {tail}"
-    passive = parts[-1] == "by" or (parts[-1] in STOP_WORDS and parts[0] in _STATES)
-    if actor(parts) == "head" and not passive:
+    open_ended = parts[-1] in STOP_WORDS and parts[-1] != "s"
+    if actor(parts) == "head" and not (open_ended and parts[0] in _STATES):
         return f"{head} {name} {tail}"
-    return f"{head} is {name} {tail}" if parts[-1] in STOP_WORDS else f"{head}'s {name} is {tail}"
+    if open_ended or parts in (["starring"], ["featuring"]):
+        return f"{head} is {name} {tail}"
+    plural = parts[-1].endswith("s") and not parts[-1].endswith(("ss", "us", "is"))
+    return f"{head}'{'' if head.endswith('s') else 's'} {name} {'include' if plural else 'is'} {tail}"
 
 
 _STATES = ("based", "located", "related", "married", "nominated", "known", "used", "registered", "honored")

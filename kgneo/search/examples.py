@@ -17,8 +17,6 @@ from kgneo.maths.choice import fit_choice
 from kgneo.search import answering
 from kgneo.store.neighbourhood import Slot
 
-# A question is also an example of "no answer" once its right options are hidden, as if the graph lacked them.
-HIDDEN_IMPORTANCE = 0.3
 WORD_STIFFNESS = 1.0
 
 
@@ -43,9 +41,9 @@ def link_example(reading: Reading, entities: Sequence[str]) -> Example:
 
 
 def answer_examples(
-    reading: Reading, known: Knowledge, entities: Sequence[str], fits: Callable[[Slot], bool]
+    reading: Reading, known: Knowledge, entities: Sequence[str], fits: Callable[[Slot], bool], hidden: float
 ) -> Iterator[Example]:
-    """The question as it is, and as it would be with its answer missing from the graph."""
+    """The question as it is, and with the importance `hidden`, as it would be if the graph lacked its answer."""
     found = answering.options(reading, known)
     if not found:
         return
@@ -59,7 +57,7 @@ def answer_examples(
         ends = [frozenset(reading.entities[one.subject.id].ends.get(slot, ())) for one, slot in pairs]
         answers = frozenset().union(*(one for one, good in zip(ends, right, strict=True) if good))
         mirrored = np.array([2 * len(one & answers) > len(one) for one in ends])
-        yield example.without(right | mirrored, HIDDEN_IMPORTANCE)
+        yield example.without(right | mirrored, hidden)
 
 
 def fit(

@@ -178,7 +178,9 @@ def candidates(
         **selection.parameters,
     )
     describe = _Describer(question, terms, weights, anchors, max((row[3] for row in rows), default=0))
-    features = np.array([[*links.get(row[0], UNLINKED), *describe(*row[2:])] for row in rows]).reshape(-1, len(FEATURES))
+    features = np.array([[*links.get(row[0], UNLINKED), *describe(*row[2:])] for row in rows]).reshape(
+        -1, len(FEATURES)
+    )
     return Candidates(
         [row[0] for row in rows], [naming.display(row[1]) for row in rows], [row[2] for row in rows], features, anchors
     )

@@ -165,12 +165,15 @@ def plain_paths(sets, source, target, hops):
             (*path, node) for path in open_paths if path[-1] != target for node in sets[path[-1]] if node not in path
         ]
         for path in (path for path in open_paths if path[-1] == target):
+            if target in set().union(*(sets[node] for node in path[1:-2])) or sets[source] & set(path[2:-1]):
+                continue  # A detour.
             line = [vector[node] for node in path]
             triples = [
                 (way[at] + way[at + 1], way[at + 2]) for way in (line, line[::-1]) for at in range(len(line) - 2)
             ]
-            scores[path] = (
-                np.mean([np.log1p(1 / (len(sets[node]) + 1)) for node in path])
+            scores[path] = float(len(path) == 2) or (
+                0.1 ** (len(path) - 3)
+                * np.mean([np.log1p(1 / (len(sets[node]) + 1)) for node in path])
                 * np.mean([a @ b for a, b in itertools.pairwise(line)])
                 * np.mean([a @ b / np.linalg.norm(a) for a, b in triples] or [1])
             )
@@ -190,7 +193,7 @@ def test_paths_equal_the_plain_search(graph, sets, hops):
 
 def test_paths_read_as_sentences_and_differ(demo):
     found = demo.paths("Nolan", "DiCaprio", k=3)
-    assert found[0].name == "Inception's director is Christopher Nolan; Inception's starring is Leonardo DiCaprio"
+    assert found[0].name == "Inception's director is Christopher Nolan; Inception is starring Leonardo DiCaprio"
     middles = [stop.id for one in found for stop in one.entities[1:-1]]
     assert len(middles) == len(set(middles))
     assert demo.paths("诺兰", "盗梦空间")[0].name == "盗梦空间的导演是克里斯托弗·诺兰"
@@ -204,7 +207,7 @@ def test_an_empty_hub_is_a_last_resort(graph, triples):
 
 
 def test_a_search_that_was_cut_short_says_so(demo, monkeypatch):
-    monkeypatch.setattr(path_search, "EXPANDING_FACTS", 16)
+    monkeypatch.setattr(path_search, "EXPANDING_FACTS", 6)
     found = demo.paths("Nolan", "DiCaprio")
     assert not found.complete
     assert "cut short" in found.notes[-1]
