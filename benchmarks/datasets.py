@@ -53,7 +53,6 @@ def inputs(data, name):
         for kind, flag in (("triples", "1"), ("attributes", "0")):
             kept = [row for row in facts if row["tail_is_entity"] == flag]
             given[kind] = [[{column: row[column] for column in ("head", "relation", "tail")} for row in kept]]
-        given["date_order"] = "dmy"
     return given
 
 

@@ -138,7 +138,7 @@ class PathSearch:
         place = np.full(len(nodes), -1)
         place[kept] = np.arange(len(kept))
         counts, overlaps = self._overlaps(nodes[kept], sizes[kept])
-        scored = []
+        scored: list[Scored] = []
         for found in paths:
             rows = place[found][(place[found] >= 0).all(1)]
             # A hub past the limit is not read; it is taken to share with others only what the path shows.

@@ -9,7 +9,7 @@ from kgneo import limits
 from kgneo.errors import InputError
 from kgneo.ingest.columns import ATTRIBUTES, DOCUMENTS, ENTITIES, RELATIONS, TRIPLES, Kind
 from kgneo.ingest.stage import ATTRIBUTE, ROLE, TYPE, Stage
-from kgneo.ingest.tables import BadRowError, Table, checked
+from kgneo.ingest.tables import BadRowError, Table, checked, whole
 from kgneo.ingest.values import Spelling
 from kgneo.text.fold import key
 
@@ -57,13 +57,8 @@ def other_columns(table: Table) -> list[int]:
     return [at for at in range(len(table.header.names)) if at not in table.header.roles.values()]
 
 
-def _whole(cell: Any) -> list[str]:
-    """The values of a cell in which the list separator is plain text."""
-    return [one for one in (cell if isinstance(cell, list) else [cell]) if one]
-
-
 def _role_values(table: Table, role: str, cell: Any) -> list[str]:
-    return table.split(cell) if role.startswith(("aliases", "types")) else _whole(cell)
+    return table.split(cell) if role.startswith(("aliases", "types")) else whole(cell)
 
 
 def _relation_columns(table: Table) -> dict[int, str]:
@@ -87,11 +82,11 @@ def read_entities(stage: Stage, table: Table, source: int) -> None:
         if _TOTAL.fullmatch(cells[id_at]) and not cells[roles.get("name", id_at)]:
             raise BadRowError("looks like a row of totals, not an entity.")
         found = {role: _role_values(table, role, cells[at]) for role, at in roles.items()}
-        for one in [*found.get("types", ()), *_whole(given_type)]:
+        for one in [*found.get("types", ()), *whole(given_type)]:
             stage.check_type(one)
         tails = [(name, checked(one, name)) for at, name in relations.items() for one in table.split(cells[at])]
         values = [(fields[role], one) for role in found for one in found[role]]
-        values += attributes.of_row(cells, others) + [(type_field, one) for one in _whole(given_type)]
+        values += attributes.of_row(cells, others) + [(type_field, one) for one in whole(given_type)]
         entity = stage.entity(cells[id_at], source)
         for field, value in values:
             stage.add_value(entity, field, value)
@@ -139,7 +134,7 @@ def read_attributes(stage: Stage, table: Table, source: int) -> None:
         checked(cells[head_at], "head")
         name = checked(cells[name_at], "attribute's name", limits.TOKEN_LENGTH)
         verbatim = datatype_at is not None and cells[datatype_at] == "text"
-        for value in _whole(cells[value_at]) or [""]:
+        for value in [cells[value_at]] if verbatim else whole(cells[value_at]) or [""]:
             field = attributes.field(name, checked(value, "value", limits.CELL_LENGTH), verbatim)
             stage.add_value(stage.entity(cells[head_at], source), field, value)
 

@@ -73,7 +73,8 @@ def workbook_rows(path: Path, sheet: str | None, kind: str) -> Iterator[Row]:
 
     try:
         with CalamineWorkbook.from_path(str(path)) as workbook:
-            sheets = {name: workbook.get_sheet_by_name(name) for name in workbook.sheet_names}
+            merges = path.suffix.lower() != ".ods"
+            sheets = {name: workbook.get_sheet_by_name(name, load_merged_cells=merges) for name in workbook.sheet_names}
     except (CalamineError, OSError) as error:
         raise InputError(f"{path} cannot be read as a workbook: {error}") from error
     used = [name for name, one in sheets.items() if one.height]
@@ -81,7 +82,12 @@ def workbook_rows(path: Path, sheet: str | None, kind: str) -> Iterator[Row]:
     if not named and (sheet or len(used) > 1):
         raise InputError(f"{path} has the sheets {', '.join(used)}. Choose one with --sheet.")
     for name in (named or used)[:1]:
-        yield from enumerate(sheets[name].to_python(skip_empty_area=False), 1)
+        rows = sheets[name].to_python(skip_empty_area=False)
+        # A cell that is merged down several rows holds for each of them.
+        for (top, column), (bottom, _) in sheets[name].merged_cell_ranges if merges else ():
+            for row in rows[top + 1 : bottom + 1]:
+                row[column : column + 1] = rows[top][column : column + 1]
+        yield from enumerate(rows, 1)
 
 
 def frame_rows(frame: Any) -> Iterator[Row]:

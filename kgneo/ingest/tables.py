@@ -7,6 +7,7 @@ import os
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain, islice
@@ -25,6 +26,7 @@ ERRORS_SHOWN = 10
 ROWS_SHOWN = 5
 # A spreadsheet runs a cell that starts like this as a formula, unless an apostrophe stands before it.
 FORMULA = re.compile(r"'*(?:[=@\t\r]|[+-](?![\d.]+$))")
+_JSON_LIST = re.compile(r'\[".*"\]', re.DOTALL)
 _NOT_DATA = re.compile(r"```\w*|sep=.?")
 
 
@@ -102,13 +104,17 @@ class Table:
 
     def split(self, cell: Any) -> list[str]:
         """The values of a cell that may hold several."""
-        if isinstance(cell, str) and cell.startswith('["') and cell.endswith('"]'):
-            try:
-                cell = [text(one) for one in json.loads(cell)]
-            except ValueError:
-                cell = [cell]
-        values = cell if isinstance(cell, list) else map(str.strip, cell.split(self.options.list_separator))
-        return [value for value in values if value]
+        if isinstance(cell, str) and not _JSON_LIST.fullmatch(cell):
+            cell = [one.strip() for one in cell.split(self.options.list_separator)]
+        return whole(cell)
+
+
+def whole(cell: Any) -> list[str]:
+    """The values of a cell in which the list separator is plain text: one, unless the cell is a JSON list."""
+    if isinstance(cell, str) and _JSON_LIST.fullmatch(cell):
+        with suppress(ValueError):
+            cell = [text(one) for one in json.loads(cell)]
+    return [one for one in (cell if isinstance(cell, list) else [cell]) if one]
 
 
 def open_table(source: Any, kind: Kind, options: ReadOptions | None = None) -> Table:

@@ -48,7 +48,7 @@ def find(store: Store, question: Question, only: Span | None, wide: bool) -> lis
     keys = matching.spans(question, only)
     start, end = only or (0, len(question.tokens))
     tokens = [question.tokens[at] if only or question.weights[at] else "" for at in range(start, end)]
-    unknown = [one for one in dict.fromkeys(tokens) if len(one) > 3 and one.isalpha() and vectors.rarity(one) >= 5]
+    unknown = [one for one in dict.fromkeys(tokens) if 3 < len(one) < 40 and one.isalpha() and vectors.rarity(one) >= 5]
     whole, near = store.read(
         query("search/candidates"),
         keys=list(keys),

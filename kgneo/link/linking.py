@@ -80,7 +80,7 @@ def read(
 
 
 def _total(features: dict[str, float], weights: dict[str, float]) -> float:
-    return sum(map(mul, map(weights.__getitem__, features), features.values()))
+    return float(sum(map(mul, map(weights.__getitem__, features), features.values())))
 
 
 def rank(one: Candidate) -> tuple[float, str, Span]:

@@ -105,7 +105,7 @@ def _write_entity(entity: Entity, tables: dict[str, Write]) -> None:
     spelling = Spelling()
     for name, values in entity.attributes.items():
         for value in as_list(values):
-            verbatim = isinstance(value, str) and (spelling.parse(value) != value or value[:1].isdigit())
+            verbatim = isinstance(value, str) and (spelling.parse(value) != value or value[:1] in "0123456789[")
             if spelled(value).strip():
                 datatype = "text" if verbatim else None
                 tables["attributes"]({"head": entity.id, "relation": name, "tail": value, "datatype": datatype})
@@ -136,8 +136,6 @@ def _table(path: Path, columns: list[str], counts: Counter[str]) -> Iterator[Wri
 
 def _cell(value: Any) -> str:
     if isinstance(value, list):
-        texts = [spelled(one) for one in value]
-        piped = any("|" in one or one.startswith('["') for one in texts)
-        value = json.dumps(texts, ensure_ascii=False) if piped else "|".join(texts)
+        value = json.dumps([spelled(one) for one in value], ensure_ascii=False) if value else ""
     text = spelled(value)
     return "'" + text if FORMULA.match(text) else text

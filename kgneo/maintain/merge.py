@@ -44,7 +44,7 @@ class Merge:
 
     def run(self) -> dict[str, int]:
         with progress("Loading", len(self._ids) + self._stage.fact_count) as self._advance:
-            # No step reads what an earlier one writes, until the last: so each is prepared while the one before commits.
+            # These steps do not read one another's writes, so each is prepared while the one before commits.
             for step in (self._relations, self._entities, self._facts, self._documents):
                 step()
             if self._writer:

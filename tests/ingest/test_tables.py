@@ -101,6 +101,15 @@ def test_a_workbook_with_several_sheets_asks_which(tmp_path):
     assert read(tmp_path / "two.xlsx", ENTITIES, sheet="data") == [["7", "Seven"]]
 
 
+def test_a_merged_cell_holds_for_each_of_its_rows(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["head", "relation", "tail"], ["Heat", "genre", "Crime"], [None, "year", 1995]):
+        book.active.append(row)
+    book.active.merge_cells("A2:A3")
+    book.save(tmp_path / "merged.xlsx")
+    assert read(tmp_path / "merged.xlsx") == [["Heat", "genre", "Crime"], ["Heat", "year", "1995"]]
+
+
 def test_quotes_in_an_unquoted_file_are_text(write):
     names = ["甲\\乙比值", "O'Hara's sign", '"星光"大赛', 'a"b', '"Heroes"']
     for kept in (names, names[-1:]):

@@ -100,7 +100,14 @@ def test_clean_removes_what_build_makes_again(own_demo, snapshot, cypher, monkey
 
 @pytest.mark.parametrize("form", ["csv", "jsonl"])
 def test_an_export_loads_back_equal(own_demo, suite, snapshot, cypher, tmp_path, form):
-    odd = {"id": "=1+1", "name": "'=cmd|x", "aliases": ["a|b", "-c"], "description": 'two\n"lines"', "name@de": "Eins"}
+    odd = {
+        "id": "=1+1",
+        "name": "'=cmd|x",
+        "aliases": ["a|b", "-c"],
+        "description": 'two\n"lines"',
+        "name@de": "Eins",
+        "description@de": ["eins", "zwei"],
+    }
     own_demo.load(
         entities=[odd],
         triples=[
