@@ -20,7 +20,7 @@ from kgneo.store import projection
 
 WARM_UP = 400
 QUESTIONS = 400
-PAIRS = 60
+PAIRS = 100
 EVERY_PATH = """
 MATCH (a:KgEntity {kg_id: $a}), (b:KgEntity {kg_id: $b})
 MATCH p = (a)-[:!KG_SIMILAR]-{1,3}(b)
@@ -112,7 +112,7 @@ def race_paths(graph, pulled, pairs):
     )
 
 
-def main(data, quick):
+def main(data):
     rng, count = random.Random(1), WARM_UP + 2 * QUESTIONS
     with datasets.graph_of(data, "fb15k-237") as graph:
         pulled = projection.pull(graph.store)
@@ -137,7 +137,7 @@ def main(data, quick):
             kind = rng.choice(pulled.kinds[side == row_of[entity]])
             return [entity, *(pulled.ids[row] for row in rng.choices(side[pulled.kinds == kind], k=2))]
 
-        pairs = [rng.sample(entities, 2) for _ in range(count + 200)]
+        pairs = [rng.sample(entities, 2) for _ in range(count + PAIRS)]
         report("Question, ms", "p50", "p95", "p50, no cache", "p95, no cache")
         latency(graph, "search", graph.search, rng.sample(texts, count))
         latency(graph, "link", graph.link, rng.sample(texts, count))
@@ -148,7 +148,7 @@ def main(data, quick):
         latency(graph, "suggest", graph.suggest, map(peers, entities))
         graph.store.live.clear()
         latency(graph, "paths", lambda pair: graph.paths(*pair), pairs[:count])
-        race_paths(graph, pulled, pairs[count : count + (PAIRS if quick else 200)])
+        race_paths(graph, pulled, pairs[count:])
         for command in (
             ("search", "who directed inception"),
             ("search", "感冒挂什么科"),
@@ -159,5 +159,4 @@ def main(data, quick):
 
 
 if __name__ == "__main__":
-    given = datasets.arguments(__doc__, ("--quick", "race fewer pairs of paths"))
-    main(given.data, given.quick)
+    main(datasets.arguments(__doc__).data)

@@ -86,9 +86,9 @@ def related(store: Store, entity: str, about: str | None, method: str, k: int, s
         behind = [_most_apt(store, facts[pair], asked.text) for pair in routes[at] if facts[pair]]
         shared = int(found.both[at]) - 2 * (found.unit == "neighbours" and len(routes[at]) == 1)
         count = {
-            ("documents", "en"): f"mentioned together in {shared} documents",
+            ("documents", "en"): f"mentioned together in {shared} document{'s' * (shared != 1)}",
             ("documents", "zh"): f"在{shared}篇文档中同时出现",
-            ("neighbours", "en"): f"{shared} neighbours in common",
+            ("neighbours", "en"): f"{shared} neighbour{'s' * (shared != 1)} in common",
             ("neighbours", "zh"): f"有{shared}个共同邻居",
         }[found.unit, lang]
         text = joined([*(sentence(fact, lang) for fact in behind), *[count] * bool(shared)], lang)
