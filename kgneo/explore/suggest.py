@@ -150,7 +150,7 @@ def _suggestion(
         Reason("concept", namer.named(concepts[at])[1], float(terms[at]), namer.facts(concepts[at], entity))
         for at in shown
     ]
-    if others := np.count_nonzero(np.delete(terms, shown)):
+    if others := int(np.count_nonzero(np.delete(terms, shown))):
         words = f"另外{others}个概念" if lang == "zh" else f"{others} other concept{'s' * (others != 1)}"
         reasons.append(Reason("concepts", words, float(np.delete(terms, shown).sum())))
     if text:
