@@ -77,7 +77,7 @@ PARTS: dict[str, tuple[Callable[[Job], None], bool]] = {
 
 def _stale(store: Store, graph: Projection, text: str, force: bool = False) -> dict[str, str]:
     """The parts whose inputs have changed, each with the fingerprint of its inputs now."""
-    text += f"{store.value(query('build/document_keys'))}{isa_relations(store)}"
+    text += repr((store.value(query("build/document_keys")), isa_relations(store)))
     stored = models.fingerprints(store)
     now = {name: models.digest(graph.fingerprint, text * reads_text) for name, (_, reads_text) in PARTS.items()}
     return {name: fingerprint for name, fingerprint in now.items() if force or stored.get(name) != fingerprint}
