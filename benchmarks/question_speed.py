@@ -18,6 +18,7 @@ from kgneo.maths.paths import path_factors
 from kgneo.maths.top_jaccard import undirected
 from kgneo.store import projection
 
+SERVER_WARM_UP = 4_000
 WARM_UP = 400
 QUESTIONS = 400
 PAIRS = 100
@@ -138,6 +139,10 @@ def main(data):
             return [entity, *(pulled.ids[row] for row in rng.choices(side[pulled.kinds == kind], k=2))]
 
         pairs = [rng.sample(entities, 2) for _ in range(count + PAIRS)]
+        # A new server takes a few thousand questions to compile its hot code.
+        for row in datasets.questions(data, "simplequestions-fb15k237", False)[:SERVER_WARM_UP]:
+            graph.search(row["text"])
+        graph.store.live.clear()
         report("Question, ms", "p50", "p95", "p50, no cache", "p95, no cache")
         latency(graph, "search", graph.search, rng.sample(texts, count))
         latency(graph, "link", graph.link, rng.sample(texts, count))

@@ -47,12 +47,13 @@ def adopt(store: Store, choices: Choices, dry_run: bool) -> Adopted:
 
 def adopt_new(store: Store, writer: Writer) -> int:
     """Take in the nodes that other programs have added."""
+    writer.drain(statement("adopt/give_ids", limit=BATCH), statement("adopt/any_without_id"))
     return _Plan(store, Choices()).apply(writer) if has_new(store) else 0
 
 
 def has_new(store: Store) -> bool:
     found = store.settings.whole and store.read(query("adopt/any_new"), left_out=store.settings.left_out)
-    return bool(found)
+    return bool(found or store.read(query("adopt/any_without_id")))
 
 
 class _Plan:

@@ -39,7 +39,8 @@ class Entity:
 
 
 def from_node(store: Store, labels: list[str], properties: dict[str, Any]) -> Entity:
-    return Entity(properties["kg_id"], labels, properties, store.settings.layout(properties.get("kg_label")))
+    # A node that someone labelled by hand has no id until the next `build`.
+    return Entity(properties.get("kg_id", ""), labels, properties, store.settings.layout(properties.get("kg_label")))
 
 
 def read(store: Store, ids: list[str]) -> dict[str, Entity]:

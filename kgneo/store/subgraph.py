@@ -100,7 +100,7 @@ def facts_between(store: Store, pairs: Iterable[tuple[int, int]], language: str)
     def fetch(missing: list[tuple[int, int]]) -> Iterable[tuple[tuple[int, int], list[Fact]]]:
         found: dict[tuple[int, int], list[Fact]] = {pair: [] for pair in missing}
         rows = store.value(query("explore/facts_between"), pairs=missing, naming=store.naming(language))
-        for at, head, kind, tail, head_name, tail_name in sorted(rows, key=lambda row: row[:4]):
+        for at, head, kind, tail, head_name, tail_name in sorted(rows, key=lambda row: str(row[:4])):
             relation = naming.relation(kind)
             name = relations(store).name(relation, language)
             found[missing[at]].append(

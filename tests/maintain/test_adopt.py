@@ -107,3 +107,11 @@ def test_files_add_to_adopted_nodes_without_harm(movies, cypher, triples):
     movies.load(source="s", triples=triples("x r y"), replace=True, yes=True)
     card = movies.show("The Matrix")
     assert (card.types, len(card.facts), "title" in card.attributes) == (["Movie"], 4, False)
+
+
+def test_build_gives_an_id_to_a_node_that_was_labelled_by_hand(graph, cypher, triples):
+    graph.load(triples=triples("a r b"))
+    cypher("MATCH (b {kg_id: 'b'}) CREATE (:KgEntity {name: 'Newcomer'})-[:r]->(b)")
+    assert graph.similar("a", method="jaccard")[0].name == "Newcomer"
+    graph.build()
+    assert graph.show("newcomer").facts[0].tail == "b"
