@@ -22,7 +22,7 @@ from kgneo.text.words import stem
 VALUES = 100
 SLOTS_TRIED = 8
 LIST_MENTIONS = 3
-# Where every word of a list question is accounted for, its parts need be no surer than this on average.
+# Where the slots of a list question have values in common, they need be no surer than this on average.
 LIST_THRESHOLD = -2.5
 
 
@@ -39,12 +39,12 @@ def answer(
         choices = [best]
     first, lang = choices[0], reading.question.language
     subject = reading.entities[first.subject.id].entity
-    score = max(choice.score for choice in choices) if choices[1:] else first.score
+    score = max(choice.score for choice in choices)
+    # Values that meet several conditions are evidence in themselves; their bonus is set by hand, not fitted.
     confidence = 1 / (1 + math.exp(-(max(score, 0) + bool(choices[1:]))))
     if first.slot.attribute:
-        values = naming.as_list(naming.native(subject.attributes[first.slot.relation])) * len(
-            selection.keep(store, [subject.id])
-        )
+        passes = selection.keep(store, [subject.id])
+        values = naming.as_list(naming.native(subject.attributes[first.slot.relation])) if passes else []
         total = len(values)
     else:
         total, values = _entities(store, reading, choices, max(k, VALUES), selection)
