@@ -3,11 +3,14 @@
 import argparse
 import csv
 import gzip
+import json
 import random
 import string
+import time
 import zlib
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import kgneo
 
@@ -19,6 +22,7 @@ GRAPHS = {
     "codex-s": ["train.tsv.gz", "valid.tsv", "test.tsv"],
     "wikispeedia": ["triples.tsv.gz"],
     "medical-kg-zh": ["triples.tsv.gz"],
+    "ml-100k-kg": ["triples.tsv.gz"],
 }
 
 
@@ -28,6 +32,38 @@ def arguments(description, *flags):
     for flag, text in flags:
         parser.add_argument(flag, action="store_true", help=text)
     return parser.parse_args()
+
+
+def sections(description, **tables):
+    """Run the tables that the command line names, or all."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("data", type=Path, help="the folder that holds the data sets")
+    parser.add_argument("tables", nargs="*", help=f"any of: {', '.join(tables)}")
+    given = parser.parse_args()
+    for name in given.tables or tables:
+        tables[name](given.data)
+
+
+@contextmanager
+def scratch(name):
+    """An empty managed graph, which is deleted afterwards."""
+    with TemporaryDirectory() as home, kgneo.connect(graph=name, home=home) as graph:
+        try:
+            graph.status()
+            yield graph
+        finally:
+            graph.db.stop()
+
+
+def timed(work):
+    start = time.perf_counter()
+    found = work()
+    return time.perf_counter() - start, found
+
+
+def records(path):
+    with gzip.open(path, "rt", encoding="utf-8") as stream:
+        return list(map(json.loads, stream))
 
 
 def rows(path):
@@ -46,8 +82,8 @@ def questions(data, name, odd):
 
 def inputs(data, name):
     folder = data / name
-    given = {kind: list(folder.glob(f"{kind}.tsv*")) for kind in ("entities", "relations", "attributes")}
-    given["triples"] = [folder / one for one in GRAPHS[name]]
+    given = {kind: list(folder.glob(f"{kind}.tsv*")) for kind in ("entities", "relations", "attributes", "events")}
+    given["triples"] = [folder / one for one in GRAPHS.get(name, ())]
     if name in ("ccks2019-ckbqa", "nlpcc2016-kbqa"):
         facts = rows(folder / "triples.tsv.gz")
         for kind, flag in (("triples", "1"), ("attributes", "0")):
@@ -57,14 +93,15 @@ def inputs(data, name):
 
 
 @contextmanager
-def graph_of(data, name):
-    """The set's graph, loaded and built. Its server is stopped afterwards, unless it was running before."""
+def graph_of(data, name, given=None, build=True):
+    """The set's graph, or that of the `given` inputs, loaded and built. A server that this starts is stopped after."""
     with kgneo.connect(graph=f"bench-{name}") as graph:
         running = graph.db.running
         try:
             if not graph.status().counts["entities"]:
-                graph.load(**inputs(data, name))
-            graph.build()
+                graph.load(**(given() if given else inputs(data, name)))
+            if build:
+                graph.build()
             yield graph
         finally:
             if not running:

@@ -11,6 +11,7 @@ from datasets import report
 
 import kgneo
 from kgneo.evaluate import rank
+from kgneo.evaluate.labels import Given
 from kgneo.evaluate.metrics import mean_interval, ndcg
 from kgneo.maths import lambdamart
 from kgneo.maths.top_jaccard import undirected
@@ -141,7 +142,7 @@ def kuake(data, odd):
         print("train rank:", graph.train("rank", labels=train).counts)
         store = graph.store
         store.refresh()
-        judged = rank.read_judgements(store, test, None)
+        judged = rank.read_judgements(store, Given(test))
         queries = [
             rank.describe(store, text, grades) for text, grades in judged.items() if len(set(grades.values())) > 1
         ]

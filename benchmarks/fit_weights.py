@@ -180,7 +180,7 @@ def rank_examples(graphs, data):
         asked += [(graph, row["name"], {row["id"]: 1}, 0.5) for row in random.Random(0).sample(named, 150)]
     for graph, text, grades, importance in asked:
         query = describe(graphs[graph].store, text, grades)
-        features, found = query.rows.features, query.rows.grades
+        features, found = query.rows.features[:, : len(RANK_PRIOR)], query.rows.grades
         for at in found.nonzero()[0]:
             # Beside "none of these", whose score is 0, each rival is given as its lead over the relevant entity.
             rivals = features[found < found[at]] - features[at]

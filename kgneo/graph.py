@@ -8,12 +8,13 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from kgneo import limits
-from kgneo.errors import InputError
-from kgneo.ingest.options import many, pairs, read_options
+from kgneo.ingest.options import check_k, language_of, many, pairs, read_options
 from kgneo.results import (
     Adopted,
+    Audit,
     Card,
+    Checked,
+    Concept,
     Link,
     Loaded,
     Paths,
@@ -25,6 +26,8 @@ from kgneo.results import (
     Similarity,
     Status,
     Suggestions,
+    Topic,
+    Trending,
 )
 from kgneo.server.database import Database
 
@@ -83,11 +86,21 @@ class Graph:
                 self._store = Store(self.db.credentials())
             return self._store
 
-    def _loaded(self, k: int = 1) -> Store:
-        if not isinstance(k, int) or not 0 < k <= limits.RESULTS:
-            raise InputError(f"k must be a whole number from 1 to {limits.RESULTS:,}, not {k!r}.")
+    def _loaded(self, k: int = 1, trusted: bool = False) -> Store:
+        check_k(k)
         self.store.require_graph()
+        if trusted:
+            self.store.wary().refresh()
+        return self.store.wary() if trusted else self.store
+
+    def _any(self, k: int = 1) -> Store:
+        """For what works on an empty graph too."""
+        check_k(k)
+        self.store.refresh()
         return self.store
+
+    def _for(self, task: str) -> Store:
+        return self._any() if task in ("concept", "describe") else self._loaded()
 
     def _selection(self, type: Texts, where: Texts) -> Selection:
         from kgneo.link.selection import select
@@ -109,6 +122,7 @@ class Graph:
         attributes: Any = (),
         relations: Any = (),
         documents: Any = (),
+        events: Any = (),
         rdf: Any = (),
         source: str | None = None,
         replace: bool = False,
@@ -125,7 +139,7 @@ class Graph:
         from kgneo.ingest.stage import Stage
         from kgneo.maintain import load
 
-        given = zip(load.KINDS, (entities, triples, attributes, relations, documents), strict=True)
+        given = zip(load.KINDS, (entities, triples, attributes, relations, documents, events), strict=True)
         inputs = load.gather(folder, {**dict(given), "rdf": rdf})
         with closing(Stage()) as stage:
             reports = load.check(stage, inputs, read_options(reading), source, base)
@@ -152,11 +166,17 @@ class Graph:
         properties = {role: pairs(one, f"--{role} LABEL=PROPERTY") for role, one in given.items()}
         return adopt(self.store, Choices(properties, many(exclude), many(include), many(isa)), dry_run)
 
-    def build(self, *, force: bool = False) -> Report:
-        """Bring indexes, scores and models up to date with the facts."""
+    def build(self, *, force: bool = False, set: Pairs = (), weight: Pairs = ()) -> Report:
+        """Bring indexes, scores and models up to date. `set` changes the log's rules, and `weight` its actions'."""
         from kgneo.maintain.build import build
 
-        return build(self._loaded(), force)
+        return build(self._loaded(), force, pairs(set, "--set RULE=NUMBER"), pairs(weight, "--weight ACTION=NUMBER"))
+
+    def forget(self, *, user: Texts = (), before: Any = None, yes: bool = False) -> Report:
+        """Delete users' events, or those before a time, and rebuild all that came from them."""
+        from kgneo.maintain.forget import forget
+
+        return forget(self._loaded(), many(user), before, yes)
 
     def status(self) -> Status:
         """What the graph holds, and whether `build` has work to do."""
@@ -200,11 +220,13 @@ class Graph:
 
         return link(self._loaded(k), text, mention, k, self._selection(type, where))
 
-    def search(self, text: str, *, with_: Texts = (), k: int = 10, type: Texts = (), where: Texts = ()) -> Search:
-        """Answer a question if the graph surely can, and rank entities. `with_="related"` adds related ones."""
+    def search(
+        self, text: str, *, with_: Texts = (), trusted: bool = False, k: int = 10, type: Texts = (), where: Texts = ()
+    ) -> Search:
+        """Answer a question if the graph surely can, and rank entities. `with_` adds `related` or `topics`."""
         from kgneo.search.search import search
 
-        return search(self._loaded(k), text, k, self._selection(type, where), many(with_))
+        return search(self._loaded(k, trusted), text, k, self._selection(type, where), many(with_))
 
     def show(self, entity: str, *, k: int = 10, type: Texts = (), where: Texts = ()) -> Card:
         """An entity's card, with up to `k` facts for each relation."""
@@ -267,6 +289,7 @@ class Graph:
         hops: int = 3,
         method: str = "default",
         write: bool = False,
+        trusted: bool = False,
         k: int = 10,
         type: Texts = (),
         where: Texts = (),
@@ -274,7 +297,7 @@ class Graph:
         """How two entities connect. The filter applies to the entities between them."""
         from kgneo.explore.paths import paths
 
-        return paths(self._loaded(k), entity, other, hops, method, write, k, self._selection(type, where))
+        return paths(self._loaded(k, trusted), entity, other, hops, method, write, k, self._selection(type, where))
 
     def draw(
         self, text: str, *, output: str | Path | None = None, k: int = 10, type: Texts = (), where: Texts = ()
@@ -284,14 +307,89 @@ class Graph:
 
         return draw(self._loaded(k), text, output, k, self._selection(type, where))
 
-    def train(self, task: str, *, labels: Any, **reading: Any) -> Report:
-        """Learn from labelled rows, and store the model in the graph."""
+    def trending(
+        self,
+        at: Any = None,
+        *,
+        method: str = "default",
+        trend: str | None = None,
+        language: str | None = None,
+        k: int = 10,
+        type: Texts = (),
+        where: Texts = (),
+    ) -> Trending:
+        """The hottest items, from the events before `at`. `trend` keeps to those rising, steady or falling."""
+        from kgneo.behaviour.trending import trending
+
+        return trending(self._loaded(k), at, method, trend, k, self._selection(type, where), language_of(language))
+
+    def topics(
+        self,
+        text: str | None = None,
+        *,
+        method: str = "default",
+        count: int | None = None,
+        items: int | None = None,
+        k: int = 10,
+        type: Texts = (),
+        where: Texts = (),
+    ) -> Results[Topic]:
+        """The hottest topics, or the hot ones near a query. `items` limits how many each lists."""
+        from kgneo.topics.topics import topics
+
+        return topics(self._loaded(k), text, method, count, items, k, self._selection(type, where))
+
+    def concept(self, query: str, titles: Texts = (), *, method: str = "default", k: int = 10) -> Concept:
+        """The concept that a query and its clicked titles express. It needs nothing to be loaded."""
+        from kgneo.topics.concept import concept
+
+        return concept(self._any(k), query, many(titles), method, k)
+
+    def audit(
+        self,
+        *,
+        method: str = "default",
+        threshold: str | None = None,
+        importance: str = "uniform",
+        sample: int | None = None,
+        output: str | Path | None = None,
+        labels: Any = None,
+        report: str | Path | None = None,
+        last: bool = False,
+        scheduler: str | None = None,
+        k: int = 10,
+        type: Texts = (),
+        where: Texts = (),
+        **reading: Any,
+    ) -> Audit:
+        """Estimate the graph's accuracy and list the most suspect facts; or draw a `sample`, or read its `labels`."""
+        from kgneo.audit.audit import Request, audit
+
+        request = Request(method, threshold, importance, sample, output, labels, report, last, scheduler)
+        return audit(self._loaded(k), request, read_options(reading), k, self._selection(type, where))
+
+    def check(self, head: str, relation: str, tail: str) -> Checked:
+        """How likely a fact is, whether or not the graph has it."""
+        from kgneo.audit.check import check
+
+        return check(self._loaded(), head, relation, tail)
+
+    def judge(self, head: str, relation: str, tail: str, *, right: bool) -> Report:
+        """Record a person's verdict on a fact."""
+        from kgneo.audit.check import judge
+
+        return judge(self._loaded(), head, relation, tail, right)
+
+    def train(self, task: str, *, labels: Any = None, method: str = "default", **reading: Any) -> Report:
+        """Learn from labelled rows, or from the graph and its log, and store the model in the graph."""
+        from kgneo.evaluate.labels import Given
         from kgneo.evaluate.tasks import train
 
-        return train(self._loaded(), task, labels, read_options(reading))
+        return train(self._for(task), task, Given(labels, read_options(reading), method))
 
-    def evaluate(self, task: str, *, labels: Any, **reading: Any) -> Report:
-        """Measure a command against labelled rows."""
+    def evaluate(self, task: str, *, labels: Any = None, method: str = "default", **reading: Any) -> Report:
+        """Measure a command against labelled rows, or on a held-out part of the graph and its log."""
+        from kgneo.evaluate.labels import Given
         from kgneo.evaluate.tasks import evaluate
 
-        return evaluate(self._loaded(), task, labels, read_options(reading))
+        return evaluate(self._for(task), task, Given(labels, read_options(reading), method))

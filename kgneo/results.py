@@ -172,6 +172,39 @@ class RelationGraph(Results[Result]):
 
 
 @dataclass
+class Trend(Result):
+    """`trend` is `rising`, `steady` or `falling`. `history` counts users in each of the last periods, oldest first."""
+
+    trend: str
+    history: list[int]
+
+
+@dataclass
+class Trending(Results[Trend]):
+    """`at` is when the heat was measured, and `period` how many seconds each step of a history covers."""
+
+    at: str | None
+    period: float
+
+
+@dataclass
+class Topic(Trend):
+    """`items` come hottest first; `size` counts those not listed too."""
+
+    items: list[Named]
+    size: int
+    concepts: list[str]
+
+
+@dataclass
+class Concept(Results[Result]):
+    """`results` are the candidate phrases, `concept` the best one, and `entities` those that it names."""
+
+    concept: str | None
+    entities: list[Named]
+
+
+@dataclass
 class Search(Results[Result]):
     """`intent` is `attribute`, `list`, `connection`, `entity` or `text`. For a connection, results are paths."""
 
@@ -179,6 +212,7 @@ class Search(Results[Result]):
     answer: Answer | None
     intent: str
     related: list[Suggestion] = field(default_factory=list)
+    topics: list[Topic] = field(default_factory=list)
 
 
 @dataclass
@@ -196,6 +230,42 @@ class Card(Data):
     scores: dict[str, float]
     documents: list[str]
     notes: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Suspect(Result):
+    """A fact as a sentence. `score` is the log of the odds that it is wrong, and `probability` that of its being right."""
+
+    head: str
+    relation: str
+    tail: str
+    probability: float | None
+    likelier: Fact | None = None
+
+
+@dataclass
+class Audit(Results[Suspect]):
+    """`basis` is the method, or `judgements`. `errors` are the shares of the kinds of error, `histogram` counts facts by
+    probability, and `sample` has the facts that were drawn for a person to judge.
+    """
+
+    accuracy: float | None
+    interval: list[float] | None
+    basis: str
+    facts: int
+    unjudged: int
+    relations: list[dict[str, Any]] = field(default_factory=list)
+    errors: dict[str, float] = field(default_factory=dict)
+    histogram: list[int] = field(default_factory=list)
+    sample: list[Fact] = field(default_factory=list)
+
+
+@dataclass
+class Checked(Results[Suspect]):
+    """`probability` is None for a fact that cannot be judged."""
+
+    probability: float | None
+    in_graph: bool
 
 
 @dataclass

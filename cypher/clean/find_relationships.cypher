@@ -1,2 +1,2 @@
 // The internal ids of derived relationships.
-MATCH ()-[r:KG_SIMILAR|KG_PATH|KG_MENTIONS]->() RETURN collect(id(r))
+MATCH ()-[r]->() WHERE NOT {{fact r}} RETURN collect(id(r))

@@ -1,2 +1,2 @@
 // Nothing: deletes those derived relationships.
-UNWIND $ids AS at MATCH ()-[r:KG_SIMILAR|KG_PATH|KG_MENTIONS]->() WHERE id(r) = at DELETE r
+UNWIND $ids AS at MATCH ()-[r]->() WHERE id(r) = at AND NOT {{fact r}} DELETE r

@@ -3,9 +3,9 @@ UNWIND range(0, size($rows) - 1) AS at
 WITH at, $rows[at] AS row
 MATCH (n) WHERE id(n) = row[0]
 CALL (n, row) {
-  WITH n, row WHERE row[2] MATCH (n)<-[r]-(m:KgEntity) WHERE type(r) = row[1] RETURN r, m
+  WITH n, row WHERE row[2] MATCH (n)<-[r]-(m:KgEntity) WHERE type(r) = row[1] AND {{trusted r}} RETURN r, m
   UNION ALL
-  WITH n, row WHERE NOT row[2] MATCH (n)-[r]->(m:KgEntity) WHERE type(r) = row[1] RETURN r, m
+  WITH n, row WHERE NOT row[2] MATCH (n)-[r]->(m:KgEntity) WHERE type(r) = row[1] AND {{trusted r}} RETURN r, m
 }
 WITH at, id(m) AS end, CASE WHEN row[3] THEN {{weight r}} END AS weight
 WITH at, sum(coalesce(weight, 1)) AS total, collect(end) AS ends, collect(weight) AS weights

@@ -3,12 +3,12 @@
 UNWIND $ids AS id
 MATCH (n:KgEntity {kg_id: id})
 CALL (n) {
-  MATCH (n)-[r]->(m:KgEntity)
+  MATCH (n)-[r]->(m:KgEntity) WHERE {{trusted r}}
   WITH type(r) AS kind, collect(DISTINCT id(m)) AS ends WHERE NOT kind STARTS WITH 'KG_'
   RETURN collect([kind, size(ends), ends[..$hub]]) AS outgoing
 }
 CALL (n) {
-  MATCH (n)<-[r]-(m:KgEntity)
+  MATCH (n)<-[r]-(m:KgEntity) WHERE {{trusted r}}
   WITH type(r) AS kind, collect(DISTINCT id(m)) AS ends WHERE NOT kind STARTS WITH 'KG_'
   RETURN collect([kind, size(ends), ends[..$hub]]) AS incoming
 }

@@ -1,4 +1,4 @@
-// [id, name, internal id, BM25, degree, indexed names, indexed words] for the entities that pass the filter among:
+// [id, name, internal id, BM25, degree, indexed names, indexed words, heat, date] for those that pass the filter among:
 // the best by their text and documents, those with $ids, and the best of the $nodes by their $merits.
 CALL () {
   WITH $text AS text WHERE text <> ''
@@ -27,5 +27,6 @@ CALL () {
 WITH n, max(score) AS score, max(document) AS document, max(wanted) AS wanted WHERE wanted
 RETURN collect([
   n.kg_id, {{name n}}, id(n), score, {{degree n}}, coalesce(n.kg_names, []),
-  coalesce(n.kg_words, '') + ' ' + left(document, 20000)
+  coalesce(n.kg_words, '') + ' ' + left(document, 20000), coalesce(n.kg_heat, 0),
+  coalesce(n.published, n.Published, n.PUBLISHED)
 ])

@@ -4,13 +4,13 @@
 WITH $slots[0] AS slot
 MATCH (subject:KgEntity {kg_id: slot[0]})
 CALL (subject, slot) {
-  WITH subject, slot WHERE slot[2] MATCH (subject)<-[r]-(n:KgEntity) WHERE type(r) = slot[1] RETURN n
+  WITH subject, slot WHERE slot[2] MATCH (subject)<-[r]-(n:KgEntity) WHERE type(r) = slot[1] AND {{trusted r}} RETURN n
   UNION
-  WITH subject, slot WHERE NOT slot[2] MATCH (subject)-[r]->(n:KgEntity) WHERE type(r) = slot[1] RETURN n
+  WITH subject, slot WHERE NOT slot[2] MATCH (subject)-[r]->(n:KgEntity) WHERE type(r) = slot[1] AND {{trusted r}} RETURN n
 }
 WITH n WHERE {{filter}} AND all(other IN $slots[1..] WHERE EXISTS {
   MATCH (n)-[r]-(far:KgEntity {kg_id: other[0]})
-  WHERE type(r) = other[1] AND (endNode(r) = far) = other[2]
+  WHERE type(r) = other[1] AND (endNode(r) = far) = other[2] AND {{trusted r}}
 })
 WITH n ORDER BY {{degree n}} DESC, n.kg_id
 WITH collect(n) AS ends

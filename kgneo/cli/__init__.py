@@ -7,7 +7,7 @@ import sys
 
 import click
 
-from kgneo.cli import ask, data, db
+from kgneo.cli import ask, audit, behaviour, data, db
 from kgneo.cli.options import graph_option
 from kgneo.errors import KgneoError
 from kgneo.progress import log
@@ -23,13 +23,11 @@ def cli() -> None:
     """
 
 
-for command in (*data.COMMANDS, *ask.COMMANDS, db.db):
+for command in (*data.COMMANDS, *ask.COMMANDS, *behaviour.COMMANDS, *audit.COMMANDS, db.db):
     cli.add_command(command)
 
 
 def main() -> None:
-    # The Neo4j driver imports these if they are installed, which takes longer than a search. No command needs them.
-    sys.modules.update(dict.fromkeys({"pandas", "pyarrow"} - sys.modules.keys()))  # type: ignore[arg-type]
     # The matrices of one question are tiny: a pool of BLAS threads only adds to start-up.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):

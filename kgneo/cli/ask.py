@@ -1,15 +1,14 @@
 """Commands that ask the graph a question: one from the command line, or one for each row of a table."""
 
-from collections.abc import Callable
 from typing import Any
 
 import click
 
-from kgneo.cli.options import F, asking, emit, graph, print_json, repeated
+from kgneo.cli.options import asking, emit, graph, method_option, print_json, repeated, trusted_option
 from kgneo.errors import InputError
 
 
-def _ask(command: str, options: dict[str, Any], required: list[str], optional: tuple[str, ...] = ()) -> None:
+def ask(command: str, options: dict[str, Any], required: list[str], optional: tuple[str, ...] = ()) -> None:
     """`required` and `optional` are the command's arguments, and so the columns of --input."""
     method = getattr(graph(), command)
     table = options.pop("input_file")
@@ -21,7 +20,7 @@ def _ask(command: str, options: dict[str, Any], required: list[str], optional: t
         return
     from kgneo.ingest.arguments import argument_rows
 
-    for row in argument_rows(table, required, optional):
+    for row in argument_rows(table, required or optional[:1], optional):
         try:
             if isinstance(row, InputError):
                 raise row
@@ -37,16 +36,17 @@ def _ask(command: str, options: dict[str, Any], required: list[str], optional: t
 @asking
 def link(span: str | None, **options: Any) -> None:
     """Find the entities that a short text names, with runners-up and the parts of each score."""
-    _ask("link", options | {"mention": span or options["mention"]}, ["text"], ("mention",))
+    ask("link", options | {"mention": span or options["mention"]}, ["text"], ("mention",))
 
 
 @click.command(epilog="Example: kgneo search 'films directed by Nolan' --where 'year>=2010'")
 @click.argument("text", required=False)
-@repeated("--with", "with_", metavar="related", help="Add related entities, each with its concept.")
+@repeated("--with", "with_", metavar="related,topics", help="Add related entities, or the hot topics nearby.")
+@trusted_option
 @asking
 def search(**options: Any) -> None:
     """Answer a question, or rank entities by name and text."""
-    _ask("search", options, ["text"])
+    ask("search", options, ["text"])
 
 
 @click.command(epilog="Example: kgneo show Inception")
@@ -54,42 +54,38 @@ def search(**options: Any) -> None:
 @asking
 def show(**options: Any) -> None:
     """Show an entity's card: its names, attributes and up to k facts for each relation."""
-    _ask("show", options, ["entity"])
-
-
-def _method(choices: str) -> Callable[[F], F]:
-    return click.option("--method", default="default", metavar="NAME", help=f"Instead of the default: {choices}.")
+    ask("show", options, ["entity"])
 
 
 @click.command(epilog="Example: kgneo similar Inception --type film")
 @click.argument("entity", required=False)
 @click.argument("other", required=False)
-@_method("jaccard, pmi, log-pmi, ngd, adamic-adar, relatedness, coherence or distributional")
+@method_option("jaccard, pmi, log-pmi, ngd, adamic-adar, relatedness, coherence or distributional")
 @asking
 def similar(**options: Any) -> None:
     """List the entities most like one, or score a pair."""
-    _ask("similar", options, ["entity"], ("other",))
+    ask("similar", options, ["entity"], ("other",))
 
 
 @click.command(epilog="Example: kgneo related Nolan --type film --about 'science fiction'")
 @click.argument("entity", required=False)
 @click.option("--about", metavar="TEXT", help="How the entities should be related.")
-@_method("count, chi2, llr, pmi, ngd or jaccard")
+@method_option("count, chi2, llr, pmi, ngd or jaccard")
 @asking
 def related(**options: Any) -> None:
     """Find the entities that go with one, in its documents or else in the graph."""
-    _ask("related", options, ["entity"], ("about",))
+    ask("related", options, ["entity"], ("about",))
 
 
 @click.command(epilog="Example: kgneo suggest China India Brazil")
 @click.argument("entities", nargs=-1)
-@_method("relevance or entropy")
+@method_option("relevance or entropy")
 @click.option("--posterior", metavar="NAME", help="For those methods: naive-bayes (the default) or noisy-or.")
 @click.option("--granularity", metavar="NAME", help="For those methods: entity (the default) or hierarchy.")
 @asking
 def suggest(**options: Any) -> None:
     """Suggest more entities like the examples, and name the concept that explains them."""
-    _ask("suggest", options, ["entities"])
+    ask("suggest", options, ["entities"])
 
 
 @click.command(epilog="Example: kgneo paths Nolan 'Kate Winslet'")
@@ -97,11 +93,12 @@ def suggest(**options: Any) -> None:
 @click.argument("other", required=False)
 @click.option("--hops", type=int, default=3, show_default=True, help="The longest path, up to 4.")
 @click.option("--write", is_flag=True, help="Store the paths and their scores in the graph.")
-@_method("means, which does not favour short paths, or literal, the published sums")
+@method_option("means, which does not favour short paths, or literal, the published sums")
+@trusted_option
 @asking
 def paths(**options: Any) -> None:
     """Show how two entities connect. The filter applies to the entities between them."""
-    _ask("paths", options, ["entity", "other"])
+    ask("paths", options, ["entity", "other"])
 
 
 @click.command(epilog="Example: kgneo draw Inception --output inception.svg")
@@ -110,7 +107,7 @@ def paths(**options: Any) -> None:
 @asking
 def draw(**options: Any) -> None:
     """Give the relation graph of an entity or a search: its facts, a picture, and Cypher for Browser."""
-    _ask("draw", options, ["text"])
+    ask("draw", options, ["text"])
 
 
 COMMANDS = (link, search, show, similar, related, suggest, paths, draw)

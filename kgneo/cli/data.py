@@ -11,6 +11,7 @@ from kgneo.cli.options import (
     graph,
     interactive,
     isa_option,
+    method_option,
     print_json,
     reading,
     repeated,
@@ -26,7 +27,8 @@ _facts = together(
 )
 _labelled = together(
     click.argument("task"),
-    click.option("--labels", metavar="FILE", required=True, help="The command's input, with the right answers."),
+    click.option("--labels", metavar="FILE", help="The command's input, with the right answers."),
+    method_option("one of the command's own methods"),
     reading,
     common,
 )
@@ -54,6 +56,7 @@ def demo() -> None:
 @_facts
 @repeated("--relations", metavar="FILE", help="Columns: id, name, aliases.")
 @repeated("--documents", metavar="FILE", help="Columns: id, text.")
+@repeated("--events", metavar="FILE", help="Columns: user, item, action, time, value, query, dwell, session.")
 @repeated("--rdf", metavar="FILE", help="N-Triples, Turtle, RDF/XML, JSON-LD, N-Quads or TriG.")
 @repeated("--relation-column", metavar="COLUMN", help="A column of --entities that names other entities.")
 @click.option("--entity-type", metavar="NAME", help="A type for every row of --entities.")
@@ -98,6 +101,8 @@ def adopt(yes: bool, **options: Any) -> None:
 
 @click.command(epilog="Example: kgneo build")
 @click.option("--force", is_flag=True, help="Also rebuild what is up to date.")
+@repeated("--set", metavar="RULE=NUMBER", help="Change a rule of the log for good, as in min-dwell=2.")
+@repeated("--weight", metavar="ACTION=NUMBER", help="Change how much interest an action shows.")
 @common
 def build(**options: Any) -> None:
     """Bring indexes, scores and models up to date, and write them to the graph."""
@@ -121,6 +126,16 @@ def status() -> None:
 def remove(**options: Any) -> None:
     """Delete an entity with its facts, an alias, or the rows that a file lists."""
     emit(confirmed(graph().remove, **options))
+
+
+@click.command(epilog="Example: kgneo forget --user 42")
+@repeated("--user", metavar="ID", help="Delete this person, their events and their effect.")
+@click.option("--before", metavar="TIME", help="Delete the events before this.")
+@yes_option
+@common
+def forget(**options: Any) -> None:
+    """Delete a person or old events from the log, and rebuild."""
+    emit(confirmed(graph().forget, **options))
 
 
 @click.command(epilog="Example: kgneo clean --all")
@@ -156,4 +171,4 @@ def evaluate(**options: Any) -> None:
     emit(graph().evaluate(**options))
 
 
-COMMANDS = (demo, load, adopt, build, status, remove, clean, export, train, evaluate)
+COMMANDS = (demo, load, adopt, build, status, remove, forget, clean, export, train, evaluate)

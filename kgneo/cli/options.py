@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Callable
+from importlib import import_module
 from typing import Any, TypeVar
 
 import click
@@ -42,13 +43,16 @@ common = together(
 )
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask before destroying data.")
 isa_option = repeated("--isa", metavar="RELATION", help="A relation that means 'is a kind of'.")
-asking = together(
-    click.option("-k", type=int, default=10, show_default=True, help="How many results."),
+k_option = click.option("-k", type=int, default=10, show_default=True, help="How many results.")
+input_option = click.option("--input", "input_file", metavar="FILE", help="Answer each row of a table, as JSON lines.")
+language_option = click.option("--language", type=click.Choice(["zh", "en"]), help="Of the names and reasons.")
+scheduler_option = click.option("--scheduler", metavar="ADDRESS", help="Run the batch work on this Dask cluster.")
+trusted_option = click.option("--trusted", is_flag=True, help="Leave out the facts that the audit suspects.")
+filtering = together(
     repeated("--type", metavar="NAME", help="Only entities of this type or a subtype; | separates choices."),
     repeated("--where", metavar="'RELATION OP VALUE'", help="Only entities that pass, as in 'year>=2010'."),
-    click.option("--input", "input_file", metavar="FILE", help="Answer each row of a table, as JSON lines."),
-    common,
 )
+asking = together(k_option, filtering, input_option, common)
 reading = together(
     repeated("--column", metavar="OURS=THEIRS", help="Which column is which, by heading or number."),
     click.option("--separator", help="Between cells, such as ';' or tab."),
@@ -63,8 +67,18 @@ reading = together(
 )
 
 
+def method_option(choices: str) -> Callable[[F], F]:
+    return click.option("--method", default="default", metavar="NAME", help=f"Instead of the default: {choices}.")
+
+
 def graph() -> Graph:
     """The graph that the command line chose. It is closed when the command ends."""
+    # The driver imports these if they are installed, which takes longer than a search. No command needs that.
+    hidden = {"pandas", "pyarrow"} - sys.modules.keys()
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+    import_module("neo4j")
+    for name in hidden:
+        del sys.modules[name]
     context = click.get_current_context()
     return context.with_resource(connect(context.meta.get("graph")))
 

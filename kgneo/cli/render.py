@@ -1,5 +1,6 @@
 """Results as text for people. Results go to standard output, and notes to standard error."""
 
+import math
 import re
 import shutil
 from collections.abc import Sequence
@@ -13,6 +14,7 @@ from kgneo import results
 from kgneo.results import Link, Named, Result, plain
 
 COLUMN_WIDTH = 44
+ARROWS = {"rising": "↑ rising", "steady": "", "falling": "↓ falling"}
 _CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
@@ -65,9 +67,27 @@ def _why(result: Result) -> str:
     return "; ".join(reason.text for reason in (first + positive)[:2])
 
 
+def sparkline(history: Sequence[float]) -> str:
+    return "".join(" ▁▂▃▄▅▆▇█"[math.ceil(8 * one / (max(history) or 1))] for one in history)
+
+
+def _trends(found: Sequence[results.Trend]) -> None:
+    rows = []
+    for at, one in enumerate(found, 1):
+        last = _why(one)
+        if isinstance(one, results.Topic):
+            last = f"{one.size:,}: " + " / ".join(one.concepts[:4] or [item.name[:30] for item in one.items[:2]])
+        trend = f"{sparkline(one.history)} {ARROWS[one.trend]}" if one.history else ""
+        rows.append((at, one.name, one.id, f"{one.score:.4g}", trend, last))
+    table(rows, ("", "name", "id", "score", "", "items" if isinstance(found[0], results.Topic) else "why"))
+
+
 def ranking(found: Sequence[Result]) -> None:
     if found and isinstance(found[0], results.Path):
         table([(at, f"{one.score:.3g}", one.name) for at, one in enumerate(found, 1)], ("", "score", "path"))
+        return
+    if found and isinstance(found[0], results.Trend):
+        _trends([one for one in found if isinstance(one, results.Trend)])
         return
     rows = [(at, one.name, one.id, f"{one.score:.3g}", _why(one)) for at, one in enumerate(found, 1)]
     table(rows, ("", "name", "id", "score", "why"))
@@ -105,6 +125,57 @@ def _search(result: results.Search) -> None:
     if result.related:
         say("Related:", bold=True)
         table([(one.name, one.id, one.concept) for one in result.related], indent="  ")
+    if result.topics:
+        say("Hot topics:", bold=True)
+        ranking(result.topics)
+
+
+@_render.register
+def _concept(result: results.Concept) -> None:
+    if result.concept:
+        say(result.concept + f" ({cell(result.entities)})" * bool(result.entities), bold=True)
+    table([(one.name, f"{one.score:.3g}", _why(one)) for one in result.results[:5]], indent="  ")
+
+
+def _suspects(found: Sequence[results.Suspect]) -> None:
+    for one in found:
+        say(f"{one.probability:.3f}  {one.name}", bold=True)
+        telling = sorted(one.reasons, key=lambda reason: reason.value * (-1 if one.score > 0 else 1))[:3]
+        rows = [(f"{reason.value:+.1f}", reason.text) for reason in telling]
+        if other := one.likelier:
+            rows.append(("or", f"{other.head_name} · {other.relation_name} → {other.tail_name}"))
+        table(rows, indent="       ")
+
+
+@_render.register
+def _audit(result: results.Audit) -> None:
+    if result.sample:
+        from kgneo.audit.judgements import sheet
+
+        click.echo(safe(sheet(result.sample), lines=True), nl=False)
+        return
+    if result.accuracy is not None:
+        span = " ({:.1%} to {:.1%})".format(*result.interval) if result.interval else ""
+        say(
+            f"Accuracy {result.accuracy:.1%}{span}, by {result.basis.replace('default', 'the default method')}",
+            bold=True,
+        )
+    say(f"{result.facts:,} facts" + f", of which {result.unjudged:,} cannot be judged" * bool(result.unjudged))
+    worst = [one for one in result.relations if one["accuracy"] is not None][:5]
+    table(
+        [(f"{one['accuracy']:.1%}", f"{one['facts']:,}", one["name"]) for one in worst],
+        ("right", "facts", "relation"),
+        "  ",
+    )
+    _suspects([one for one in result.results if one.probability is not None])
+
+
+@_render.register
+def _checked(result: results.Checked) -> None:
+    say("In the graph." if result.in_graph else "Not in the graph.")
+    _suspects(result.results)
+    if result.probability is not None and not result.results:
+        say(f"Probability {result.probability:g}")
 
 
 @_render.register

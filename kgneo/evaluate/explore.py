@@ -3,10 +3,9 @@
 from typing import Any
 
 from kgneo.errors import InputError
-from kgneo.evaluate.labels import each, number, read_rows
+from kgneo.evaluate.labels import Given, each, number, read_rows
 from kgneo.evaluate.metrics import mean
 from kgneo.explore import similar, suggest
-from kgneo.ingest.options import ReadOptions
 from kgneo.ingest.tables import Table
 from kgneo.link.resolve import resolve_together
 from kgneo.link.selection import Selection
@@ -14,7 +13,7 @@ from kgneo.results import Report
 from kgneo.store.connection import Store
 
 
-def evaluate_similar(store: Store, source: Any, options: ReadOptions) -> Report:
+def evaluate_similar(store: Store, given: Given) -> Report:
     """Spearman's correlation of each method with the column `label`."""
     from scipy.stats import spearmanr
 
@@ -23,7 +22,7 @@ def evaluate_similar(store: Store, source: Any, options: ReadOptions) -> Report:
             store, cells["entity"], cells["other"], "default", 1, Selection()
         ).measures
 
-    rows = read_rows(source, options, ("entity", "other", "label"), (), rated)
+    rows = read_rows(given, ("entity", "other", "label"), (), rated)
     labels = [label for label, _ in rows]
     if len(set(labels)) < 2:
         raise InputError("A correlation needs at least two different labels.")
@@ -34,7 +33,7 @@ def evaluate_similar(store: Store, source: Any, options: ReadOptions) -> Report:
     return Report(figures)
 
 
-def evaluate_suggest(store: Store, source: Any, options: ReadOptions) -> Report:
+def evaluate_suggest(store: Store, given: Given) -> Report:
     """R-precision: given the examples in `entities`, the share of those in `entity` among as many results."""
 
     def listed(table: Table, cells: dict[str, Any]) -> list[list[str]]:
@@ -47,7 +46,7 @@ def evaluate_suggest(store: Store, source: Any, options: ReadOptions) -> Report:
         return lists
 
     precisions = []
-    for examples, rest in each(read_rows(source, options, ("entities", "entity"), (), listed), "Suggesting"):
+    for examples, rest in each(read_rows(given, ("entities", "entity"), (), listed), "Suggesting"):
         found = suggest.suggest(store, examples, suggest.Method(), len(rest), Selection())
         precisions.append(sum(one.id in rest for one in found) / len(rest))
     return Report(mean("r_precision", precisions))

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-Z95 = 1.96
+from kgneo.maths.intervals import Z95, wilson
 
 
 def share(name: str, outcomes: Sequence[bool]) -> dict[str, Any]:
@@ -14,10 +15,15 @@ def share(name: str, outcomes: Sequence[bool]) -> dict[str, Any]:
     if not (count := len(outcomes)):
         return {}
     rate = sum(outcomes) / count
-    centre = rate + Z95**2 / (2 * count)
-    spread = Z95 * math.sqrt(rate * (1 - rate) / count + Z95**2 / (4 * count**2))
-    interval = [round((centre + sign * spread) / (1 + Z95**2 / count), 3) for sign in (-1, 1)]
+    interval = [round(end, 3) for end in wilson(rate, count)]
     return {name: round(rate, 3), f"{name}_interval": interval, f"{name}_rows": count}
+
+
+def roc_auc(scores: NDArray[Any], right: NDArray[np.bool_]) -> float:
+    """The chance that a right row outscores a wrong one, ties counting half."""
+    wrong = np.sort(scores[~right])
+    below = np.searchsorted(wrong, scores[right], "left") + np.searchsorted(wrong, scores[right], "right")
+    return float(below.mean() / 2 / len(wrong))
 
 
 def percentile(values: Sequence[float], percent: float) -> float:

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from kgneo import limits
 from kgneo.errors import InputError
-from kgneo.evaluate.labels import each, number, read_rows
+from kgneo.evaluate.labels import Given, each, number, read_rows
 from kgneo.evaluate.metrics import mean, mean_interval, ndcg
-from kgneo.ingest.options import ReadOptions
 from kgneo.ingest.tables import Table
 from kgneo.link import linking
 from kgneo.link.question import Question
@@ -22,13 +22,14 @@ from kgneo.maths.similarity import Floats
 from kgneo.results import Report
 from kgneo.search import ranking
 from kgneo.search.search import search
-from kgneo.store import models
+from kgneo.store import log, models
 from kgneo.store.connection import Store
 from kgneo.store.writer import statement, writing
 
 HIGHEST_GRADE = 10
 LEAST_QUERIES = 20
 PARTS = 5
+CLICKED_QUERIES = 3_000
 
 
 @dataclass
@@ -46,7 +47,25 @@ class Query:
         return ndcg(grades[np.lexsort((grades, -scores[kept]))].tolist(), grades.tolist())
 
 
-def read_judgements(store: Store, source: Any, options: ReadOptions) -> dict[str, dict[str, int]]:
+def clicked_judgements(store: Store) -> dict[str, dict[str, int]]:
+    """The log's most asked queries. The item with most users has the grade 3; a quarter of them give 2, and two 1."""
+    from kgneo.behaviour.behaviour import behaviour
+    from kgneo.topics.mining import asked
+
+    found = {}
+    for one in asked(store, behaviour(store))[:CLICKED_QUERIES]:
+        most = max(one.clicks.values(), default=0)
+        if most > 1 and len(one.text) <= limits.QUERY_LENGTH:
+            found[one.text] = {
+                item: 3 if users == most else 1 + (4 * users >= most) for item, users in one.clicks.items() if users > 1
+            }
+    return found
+
+
+def read_judgements(store: Store, given: Given) -> dict[str, dict[str, int]]:
+    if given.labels is None and log.live_state(store).size:
+        return clicked_judgements(store)
+
     def judgement(_: Table, cells: dict[str, Any]) -> tuple[str, str, int]:
         grade = number(cells["label"])
         if grade not in range(HIGHEST_GRADE + 1):
@@ -56,7 +75,7 @@ def read_judgements(store: Store, source: Any, options: ReadOptions) -> dict[str
         return Question(cells["text"]).text, found[0], int(grade)
 
     queries: dict[str, dict[str, int]] = defaultdict(dict)
-    for text, entity, grade in read_rows(source, options, ("text", "entity", "label"), (), judgement):
+    for text, entity, grade in read_rows(given, ("text", "entity", "label"), (), judgement):
         queries[text][entity] = max(grade, queries[text].get(entity, 0))
     return {text: grades for text, grades in queries.items() if any(grades.values())}
 
@@ -69,9 +88,9 @@ def describe(store: Store, text: str, grades: dict[str, int]) -> Query:
     return Query(text, rows, np.array([one in grades for one in found.ids]))
 
 
-def train_rank(store: Store, source: Any, options: ReadOptions) -> Report:
+def train_rank(store: Store, given: Given) -> Report:
     """A fifth of the queries choose the number of trees, and another fifth decides whether the model is used."""
-    judgements = read_judgements(store, source, options)
+    judgements = read_judgements(store, given)
     if len(judgements) < LEAST_QUERIES:
         raise InputError(
             f"Training needs {LEAST_QUERIES} queries with a relevant entity, and there are {len(judgements)}."
@@ -112,9 +131,9 @@ def _examples(queries: list[Query]) -> list[Judged]:
     return found
 
 
-def evaluate_rank(store: Store, source: Any, options: ReadOptions) -> Report:
+def evaluate_rank(store: Store, given: Given) -> Report:
     """NDCG@10 of `search`; and of the judged entities alone, where their grades differ."""
-    judgements = read_judgements(store, source, options)
+    judgements = read_judgements(store, given)
     whole, judged = [], []
     for text in each(list(judgements), "Searching"):
         grades = judgements[text]

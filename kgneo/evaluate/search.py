@@ -7,9 +7,8 @@ from functools import partial
 from typing import Any
 
 from kgneo.errors import InputError
-from kgneo.evaluate.labels import each, read_rows
+from kgneo.evaluate.labels import Given, each, read_rows
 from kgneo.evaluate.metrics import percentile, share
-from kgneo.ingest.options import ReadOptions
 from kgneo.ingest.tables import Table
 from kgneo.link import linking, weights
 from kgneo.link.knowledge import knowledge
@@ -49,19 +48,19 @@ class Labelled:
         return slot.relation in wanted or any(key(one) in names.keys(slot.relation) for one in wanted)
 
 
-def read_labels(store: Store, source: Any, options: ReadOptions) -> list[Labelled]:
+def read_labels(store: Store, given: Given) -> list[Labelled]:
     def labelled(table: Table, cells: dict[str, Any]) -> Labelled:
         entities = [found for one in table.split(cells["entity"]) for found in named(store, one) or [one]]
         return Labelled(
             Question(cells["text"]).text, entities, table.split(cells["relation"]), cells["mention"] or None
         )
 
-    return read_rows(source, options, ("text", "entity"), ("relation", "mention"), labelled)
+    return read_rows(given, ("text", "entity"), ("relation", "mention"), labelled)
 
 
-def evaluate_link(store: Store, source: Any, options: ReadOptions) -> Report:
+def evaluate_link(store: Store, given: Given) -> Report:
     right, anywhere, false = [], [], []
-    for row in each(read_labels(store, source, options), "Linking"):
+    for row in each(read_labels(store, given), "Linking"):
         try:
             found = [one.id for one in link(store, row.text, row.mention, 10, Selection())]
         except InputError:  # The mention is not in the text.
@@ -74,9 +73,9 @@ def evaluate_link(store: Store, source: Any, options: ReadOptions) -> Report:
     return Report(share("entity_accuracy", right) | share("entity_among_links", anywhere) | share("nil_linked", false))
 
 
-def evaluate_search(store: Store, source: Any, options: ReadOptions) -> Report:
+def evaluate_search(store: Store, given: Given) -> Report:
     entity, both, answered, precise, false, seconds = [], [], [], [], [], []
-    for row in each(read_labels(store, source, options), "Searching"):
+    for row in each(read_labels(store, given), "Searching"):
         started = time.perf_counter()
         found = search(store, row.text, 10, Selection(), [])
         seconds.append(time.perf_counter() - started)
@@ -95,9 +94,9 @@ def evaluate_search(store: Store, source: Any, options: ReadOptions) -> Report:
     return Report(figures | {"p95_ms": round(1000 * percentile(seconds, 95), 1)})
 
 
-def train_search(store: Store, source: Any, options: ReadOptions) -> Report:
+def train_search(store: Store, given: Given) -> Report:
     """Learn which words ask for which relation. It replaces any earlier training."""
-    rows = [row for row in read_labels(store, source, options) if row.relations or not row.entities]
+    rows = [row for row in read_labels(store, given) if row.relations or not row.entities]
     known = knowledge(store)
     found: dict[str, list[examples.Example]] = defaultdict(list)
     usable = 0

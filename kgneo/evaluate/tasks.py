@@ -1,34 +1,28 @@
 """Which tasks can be trained, and which measured."""
 
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Mapping
+from importlib import import_module
 
 from kgneo.errors import InputError
-from kgneo.evaluate import explore, rank, search
-from kgneo.ingest.options import ReadOptions
+from kgneo.evaluate.labels import Given
 from kgneo.results import Report
 from kgneo.store.connection import Store
 
-Task = Callable[[Store, Any, ReadOptions], Report]
-TRAIN: dict[str, Task] = {"search": search.train_search, "rank": rank.train_rank}
-EVALUATE: dict[str, Task] = {
-    "link": search.evaluate_link,
-    "search": search.evaluate_search,
-    "rank": rank.evaluate_rank,
-    "similar": explore.evaluate_similar,
-    "suggest": explore.evaluate_suggest,
-}
+# Each task's module in this package, which has the function train_TASK or evaluate_TASK.
+TRAIN = {"search": "search", "rank": "rank", "concept": "concept"}
+EVALUATE = TRAIN | {"link": "search", "similar": "explore", "suggest": "explore", "check": "audit"}
 
 
-def _task(tasks: Mapping[str, Task], verb: str, name: str) -> Task:
-    if name not in tasks:
-        raise InputError(f"Cannot {verb} {name!r}. Choose one of: {', '.join(tasks)}.")
-    return tasks[name]
+def _run(tasks: Mapping[str, str], verb: str, task: str, store: Store, given: Given) -> Report:
+    if task not in tasks:
+        raise InputError(f"Cannot {verb} {task!r}. Choose one of: {', '.join(tasks)}.")
+    report: Report = getattr(import_module(f"kgneo.evaluate.{tasks[task]}"), f"{verb}_{task}")(store, given)
+    return report
 
 
-def train(store: Store, task: str, labels: Any, options: ReadOptions) -> Report:
-    return _task(TRAIN, "train", task)(store, labels, options)
+def train(store: Store, task: str, given: Given) -> Report:
+    return _run(TRAIN, "train", task, store, given)
 
 
-def evaluate(store: Store, task: str, labels: Any, options: ReadOptions) -> Report:
-    return _task(EVALUATE, "evaluate", task)(store, labels, options)
+def evaluate(store: Store, task: str, given: Given) -> Report:
+    return _run(EVALUATE, "evaluate", task, store, given)

@@ -45,3 +45,10 @@ def chosen(option: str, name: str, known: Collection[str]) -> str:
     if found not in known:
         raise InputError(f"{option} {name!r} is unknown. Choose one of: {', '.join(known)}.")
     return found
+
+
+def duration(seconds: float, language: str) -> str:
+    units = ((86_400, "day", "天"), (3_600, "hour", "小时"), (60, "minute", "分钟"), (1, "second", "秒"))
+    size, english, chinese = next((unit for unit in units if seconds >= unit[0]), units[-1])
+    count = f"{seconds / size:.3g}"
+    return count + chinese if language == "zh" else english if count == "1" else f"{count} {english}s"

@@ -8,8 +8,14 @@ from kgneo.ingest.columns import Kind
 from kgneo.ingest.options import ReadOptions
 from kgneo.ingest.tables import BadRowError, fit, open_table
 
-_NAMES = {"text": "text query question 问题 查询 文本", "entity": "entity id name 实体"}
-_LISTS = ("entities",)
+_NAMES = {
+    "text": "text query question 问题 查询 文本",
+    "entity": "entity id name item 实体",
+    "query": "query text 查询",
+    "at": "at time 时间",
+    "user": "user userid 用户",
+}
+_LISTS = ("entities", "titles", "like")
 
 
 def argument_rows(

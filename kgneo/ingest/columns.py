@@ -60,6 +60,23 @@ DOCUMENTS = Kind(
     ("id", "text"),
     ("id", "text"),
 )
+EVENTS = Kind(
+    "events",
+    {
+        "user": "user userid uid customer customerid visitorid 用户 用户id 用户编号",
+        "item": "item itemid product productid article articleid movieid postid entity sku url 物品 商品 物品id 商品id",
+        "action": "action event eventtype behavior behaviour behaviortype type 行为 动作 行为类型",
+        "time": "time timestamp datetime eventtime createdat ts date 时间 时间戳 日期",
+        "value": "value rating stars score quantity 评分 数量",
+        "query": "query keyword searchterm 查询 查询词 搜索词 关键词",
+        "dwell": "dwell dwelltime 停留时间 停留时长",
+        "session": "session sessionid orderid invoice 会话 订单号",
+        "event_id": "eventid 事件id",
+        "target_user": "targetuser 目标用户",
+    },
+    ("user", "item"),
+    ("user", "item"),
+)
 
 
 @dataclass(frozen=True)

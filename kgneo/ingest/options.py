@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from kgneo import limits
 from kgneo.errors import InputError
 
 # A row's line or row number, and its cells.
@@ -41,7 +42,18 @@ class ReadOptions:
 
 def many(given: str | Sequence[str] | None) -> list[str]:
     """An option that may repeat, given once or as a list."""
-    return [given] if isinstance(given, str) else list(given or ())
+    return [str(given)] if isinstance(given, str | int) else list(given or ())
+
+
+def check_k(k: int) -> None:
+    if not isinstance(k, int) or not 0 < k <= limits.RESULTS:
+        raise InputError(f"k must be a whole number from 1 to {limits.RESULTS:,}, not {k!r}.")
+
+
+def language_of(given: str | None) -> str | None:
+    if given not in (None, "zh", "en"):
+        raise InputError(f"--language is zh or en, not {given!r}.")
+    return given
 
 
 def pairs(given: Mapping[str, Any] | Sequence[str] | str, form: str) -> dict[str, str]:

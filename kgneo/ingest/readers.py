@@ -139,7 +139,7 @@ def read_attributes(stage: Stage, table: Table, source: int) -> None:
             stage.add_value(stage.entity(cells[head_at], source), field, value)
 
     table.each(take)
-    _note_unused(table)
+    note_unused(table)
 
 
 def read_relations(stage: Stage, table: Table, source: int) -> None:
@@ -155,7 +155,7 @@ def read_relations(stage: Stage, table: Table, source: int) -> None:
                 names[role] = list(dict.fromkeys(names.get(role, []) + values))
 
     table.each(take)
-    _note_unused(table)
+    note_unused(table)
 
 
 def read_documents(stage: Stage, table: Table, source: int) -> None:
@@ -167,10 +167,10 @@ def read_documents(stage: Stage, table: Table, source: int) -> None:
         stage.add_document(cells[id_at], text, source)
 
     table.each(take)
-    _note_unused(table)
+    note_unused(table)
 
 
-def _note_unused(table: Table) -> None:
+def note_unused(table: Table) -> None:
     if unused := [table.header.names[at] for at in other_columns(table)]:
         table.notes.append(f"this kind of table has no place for the columns {', '.join(unused)}: not loaded")
 

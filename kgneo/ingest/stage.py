@@ -4,6 +4,8 @@ import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from kgneo import limits
@@ -43,6 +45,11 @@ class Stage:
         self.types: set[str] = set()
         self.attributes: set[str] = set()
         self.fact_count = 0
+        # Each file of checked events, and whether its dates have the month first.
+        self.events: list[tuple[Path, bool]] = []
+        # The items that only events mention.
+        self.logged: list[str] = []
+        self._folder: TemporaryDirectory[str] | None = None
         self._buffers: dict[str, list[tuple[Any, ...]]] = {"facts": [], "vals": [], "documents": []}
         # An unnamed SQLite database lives in a temporary file that is gone even after a kill.
         self._database = sqlite3.connect("")
@@ -55,6 +62,13 @@ class Stage:
 
     def close(self) -> None:
         self._database.close()
+        if self._folder:
+            self._folder.cleanup()
+
+    @property
+    def folder(self) -> str:
+        self._folder = self._folder or TemporaryDirectory(prefix="kgneo-")
+        return self._folder.name
 
     def source(self, name: str) -> int:
         if name not in self.sources:

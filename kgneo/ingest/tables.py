@@ -117,6 +117,11 @@ def whole(cell: Any) -> list[str]:
     return [one for one in (cell if isinstance(cell, list) else [cell]) if one]
 
 
+def guarded(text: str) -> str:
+    """A cell that a spreadsheet shows as text."""
+    return "'" + text if FORMULA.match(text) else text
+
+
 def open_table(source: Any, kind: Kind, options: ReadOptions | None = None) -> Table:
     """Open a path, a pandas or Arrow table, or a list of dicts."""
     options = options or ReadOptions()

@@ -12,7 +12,7 @@ from kgneo.ingest.options import ReadOptions
 _POINT = re.compile(r"-?(?:0|[1-9]\d*|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d{0,2}(?: \d{3})+)(?:\.\d+)?", re.ASCII)
 _EXPONENT = re.compile(r"-?\d(?:\.\d+[eE][+-]?|[eE][+-])\d{1,3}", re.ASCII)
 _SWAP = str.maketrans(",.", ".,")
-_CLOCK = r"(?:[T ] ?(\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|UTC|[+-]\d\d(?::?\d\d)?)?)?"
+_CLOCK = r"(?:[T ] ?(\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?) ?(Z|UTC|[+-]\d\d(?::?\d\d)?)?)?"
 _YEAR_FIRST = re.compile(r"(\d{4}) ?[-/.年] ?(\d{1,2}) ?[-/.月] ?(\d{1,2})日?" + _CLOCK, re.ASCII)
 _YEAR_LAST = re.compile(r"(\d{1,2})[-/.](\d{1,2})[-/.](\d{4})" + _CLOCK, re.ASCII)
 _DAY_MONTH = re.compile(r"(\d{1,2})(?:st|nd|rd|th)?[ -]([A-Za-z]{3,9})\.?,?[ -](\d{4})" + _CLOCK, re.ASCII)
@@ -76,7 +76,7 @@ class Spelling:
         plain = unicodedata.normalize("NFKC", value) if value[:1].isdecimal() or value[:1] == "-" else value
         if plain.lower() in ("true", "false"):
             return plain.lower() == "true"
-        if not any(map(str.isdigit, plain[:1] + plain[-1:])) and plain[:1] != "-":
+        if not any(map(str.isdigit, plain[:1] + plain[-4:])) and plain[:1] != "-":
             return value
         # Raised powers and fractions fold to plain digits too, but `10²` is not 102.
         if any(not c.isdecimal() and c.isnumeric() for c in value):
@@ -120,7 +120,9 @@ class Spelling:
             date = datetime.date(int(year), int(month), int(day))
             if not found[4]:
                 return date
-            clock = found[4] if found[4][2] == ":" else "0" + found[4]
+            hour, _, rest = found[4].lower().partition(":")
+            hours = int(hour) % 12 + 12 * rest.endswith("pm") if rest.endswith("m") else int(hour)
+            clock = f"{hours:02}:{rest.rstrip('apm ')}"
             moment = datetime.datetime.fromisoformat(f"{date}T{clock}{(found[5] or '').replace('UTC', 'Z')}")
         except ValueError:
             return None

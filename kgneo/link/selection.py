@@ -47,6 +47,16 @@ class Selection:
             return list(ids)
         return list(store.value(query("filter/keep", filter=self.cypher), ids=list(ids), **self.parameters))
 
+    def first(self, store: Store, ids: Sequence[str], count: int) -> list[str]:
+        """The first few of the ids that exist and pass. The list is read only as far as it has to be."""
+        found: list[str] = []
+        start, step = 0, count * (10 if self else 1)
+        while len(found) < count and start < len(ids):
+            part = list(ids[start : start + step])
+            found += store.value(query("filter/keep", filter=self.cypher), ids=part, **self.parameters)
+            start, step = start + step, step * 4
+        return found[:count]
+
     def keep_nodes(self, store: Store, nodes: list[int]) -> list[int]:
         """As `keep`, for internal ids."""
         if not self:

@@ -16,10 +16,10 @@ def clean(store: Store, everything: bool, yes: bool) -> Report:
         return Report({"changes": 0}, notes=["kgneo has added nothing to this graph."])
     if everything and not yes:
         raise ConfirmationError(
-            "This removes all that kgneo added, including entities' ids, sources, documents and trained "
-            "models. Nodes and facts stay, as a plain graph."
+            "This removes all that kgneo added, including entities' ids, sources, documents, events, "
+            "judgements and trained models. Nodes and facts stay, as a plain graph."
         )
-    steps = ["models", "relationships", "names", "scores"]
+    steps = ["models", "relationships", "nodes", "scores", "probabilities"]
     steps += ["records", "fact_properties", "entity_marks"] if everything else []
     with writing(store) as writer:
         for step in steps:

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from kgneo.errors import ConfirmationError, InputError
-from kgneo.ingest.tables import FORMULA
+from kgneo.ingest.tables import guarded
 from kgneo.ingest.values import Spelling
 from kgneo.maintain.record import spelled
 from kgneo.results import Report
@@ -137,5 +137,4 @@ def _table(path: Path, columns: list[str], counts: Counter[str]) -> Iterator[Wri
 def _cell(value: Any) -> str:
     if isinstance(value, list):
         value = json.dumps([spelled(one) for one in value], ensure_ascii=False) if value else ""
-    text = spelled(value)
-    return "'" + text if FORMULA.match(text) else text
+    return guarded(spelled(value))

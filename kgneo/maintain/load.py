@@ -2,24 +2,27 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from kgneo import limits
 from kgneo.errors import ConfirmationError, InputError
-from kgneo.ingest.columns import ENTITIES
+from kgneo.ingest import readers
+from kgneo.ingest.columns import ENTITIES, EVENTS
+from kgneo.ingest.events import read_events
 from kgneo.ingest.options import ReadOptions
-from kgneo.ingest.readers import READERS, check_relation_columns
 from kgneo.ingest.stage import Stage, check_count
 from kgneo.ingest.tables import Table, existing, extension, is_path, open_table
 from kgneo.maintain.merge import Merge
 from kgneo.results import Loaded, TableReport
-from kgneo.store import naming
+from kgneo.store import log, naming
 from kgneo.store.connection import Store
 from kgneo.store.queries import query
 from kgneo.store.writer import writing
 
 Inputs = Mapping[str, Sequence[Any]]
+READERS = [*readers.READERS, (EVENTS, read_events)]
 KINDS = [kind.name for kind, _ in READERS]
 
 
@@ -63,7 +66,9 @@ def check(
         for given in inputs.get(kind.name, ()):
             table = open_table(given, kind, options)
             name = source or (Path(given).name if is_path(given) else kind.name)
+            known = len(stage.entities)
             read(stage, table, stage.source(name))
+            stage.logged += list(islice(stage.entities, known, None)) if kind is EVENTS else []
             reports.append(_report(table, kind.name, name))
             entity_tables += [table] if kind is ENTITIES else []
     for given in inputs.get("rdf", ()):
@@ -73,7 +78,7 @@ def check(
         count, notes = read_rdf(stage, path, stage.source(source or path.name), base)
         form = f"RDF ({extension(path)})"
         reports.append(TableReport(str(path), "rdf", source or path.name, form, count, notes=notes))
-    check_relation_columns(entity_tables, list(options.relation_column))
+    readers.check_relation_columns(entity_tables, list(options.relation_column))
     for field in stage.fields:
         if field.spelling:
             field.spelling.settle()
@@ -96,6 +101,10 @@ def write(
 ) -> Loaded:
     if replace and (empty := [report.input for report in reports if not report.rows]):
         raise InputError(f"{empty[0]} has no rows, so --replace would remove all that it gave. Check the export.")
+    if replace and all(report.kind == EVENTS.name for report in reports):
+        raise InputError(
+            "Events are only ever appended, so --replace has nothing to do. `kgneo forget` removes events."
+        )
     _check_tokens(store, stage)
     with writing(store) as writer:
         if replace and not yes:
@@ -107,7 +116,18 @@ def write(
         # A managed database is kgneo's alone. On the user's own server, only `adopt` gives that leave.
         settings.whole |= store.credentials.browser is not None
         writer.save(settings)
-        return Loaded(Merge(store, writer, stage, replace).run(), reports, dry_run=False)
+        unknown = log.missing(store, "KgEntity", stage.logged) if stage.events else []
+        counts, notes = Merge(store, writer, stage, replace).run(), []
+        if stage.events:
+            from kgneo.maintain.append import append_files
+
+            counts |= append_files(store, writer, stage) | {"items not in the graph": len(unknown)}
+        if unknown:
+            notes.append(
+                f"{len(unknown):,} items of the log, such as {unknown[0]!r}, were not in the graph. Each is now an "
+                "entity named by its id; `load --entities` can name them."
+            )
+        return Loaded(counts, reports, dry_run=False, notes=notes)
 
 
 def _check_tokens(store: Store, stage: Stage) -> None:

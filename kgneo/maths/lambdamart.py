@@ -37,7 +37,7 @@ class Judged:
     start: Floats
 
 
-def _lightgbm() -> Any:
+def library() -> Any:
     try:
         import lightgbm
     except OSError as error:
@@ -52,19 +52,26 @@ class Trees:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self._booster = _lightgbm().Booster(model_str=text)
+        self._booster = library().Booster(model_str=text)
+        self.count: int = self._booster.num_trees()
+        self.width: int = self._booster.num_feature()
+
+    def raw(self, features: NDArray[Any], parts: bool = False) -> Floats:
+        """Scores before any link function; or each feature's part of them, with the constant last."""
+        threads = 0 if len(features) > 10_000 else 1
+        return np.asarray(self._booster.predict(features, raw_score=True, pred_contrib=parts, num_threads=threads))
 
     def scores(self, features: Floats) -> Floats:
-        return np.asarray(self._booster.predict(features, num_threads=1))
+        return self.raw(features)
 
     def contributions(self, features: Floats) -> Floats:
         """Each feature's part of each score, leaving out the constant, which changes no order."""
-        return np.asarray(self._booster.predict(features, pred_contrib=True, num_threads=1))[:, :-1]
+        return self.raw(features, parts=True)[:, :-1]
 
 
-def fit(train: Sequence[Judged], validation: Sequence[Judged]) -> Trees:
-    """The number of trees is chosen on the validation queries."""
-    lightgbm = _lightgbm()
+def fit(train: Sequence[Judged], validation: Sequence[Judged], rounds: int = ROUNDS) -> Trees:
+    """The number of trees is chosen on the validation queries, if there are any."""
+    lightgbm = library()
 
     def dataset(queries: Sequence[Judged]) -> Any:
         return lightgbm.Dataset(
@@ -74,6 +81,10 @@ def fit(train: Sequence[Judged], validation: Sequence[Judged]) -> Trees:
             init_score=np.concatenate([one.start for one in queries]),
         )
 
-    stop = lightgbm.early_stopping(PATIENCE, verbose=False)
-    booster = lightgbm.train(PARAMETERS, dataset(train), ROUNDS, [dataset(validation)], callbacks=[stop])
+    checks = (
+        {"valid_sets": [dataset(validation)], "callbacks": [lightgbm.early_stopping(PATIENCE, verbose=False)]}
+        if validation
+        else {}
+    )
+    booster = lightgbm.train(PARAMETERS, dataset(train), rounds, **checks)
     return Trees(booster.model_to_string())

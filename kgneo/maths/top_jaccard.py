@@ -1,14 +1,12 @@
 """Every entity's nearest by the Jaccard similarity of neighbour sets."""
 
-from collections.abc import Callable
 from typing import Any
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-_compiled: Callable[[Any], Any] = numba.njit(cache=True, nogil=True)
+from kgneo.maths import compiled
 
 
 def undirected(heads: NDArray[np.integer], tails: NDArray[np.integer], size: int) -> sparse.csr_array:
@@ -33,7 +31,7 @@ def top_jaccard(adjacency: sparse.csr_array, k: int, hub: int) -> tuple[NDArray[
     return best, scores
 
 
-@_compiled
+@compiled.exact
 def _fill(
     starts: Any, ends: Any, hub_starts: Any, hub_ends: Any, degrees: Any, hub: int, best: Any, scores: Any
 ) -> None:

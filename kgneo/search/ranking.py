@@ -19,7 +19,7 @@ from kgneo.link.selection import Selection
 from kgneo.link.weights import RANK
 from kgneo.maths.similarity import Floats
 from kgneo.results import Reason, Result
-from kgneo.search import answering
+from kgneo.search import answering, signals
 from kgneo.store import models, naming
 from kgneo.store.connection import Store
 from kgneo.store.neighbourhood import Neighbourhood, Slot
@@ -33,6 +33,8 @@ PARTS = {
     "text": ("bm25", "bm25_share", "text_cover", "rest_cover"),
     "relatedness": ("neighbour", "neighbour_of_several", "slot", "neighbour_cover"),
     "popularity": ("degree",),
+    "heat": ("heat",),
+    "date": ("fresh", "named_year"),
 }
 FEATURES = [name for part in PARTS.values() for name in part]
 TEXTS = {
@@ -40,6 +42,9 @@ TEXTS = {
     "name": ("its name has the query's words", "名称含有查询中的词"),
     "text": ("its text has the query's words", "文本含有查询中的词"),
     "popularity": ("it is well connected", "关联的事实较多"),
+    "heat": ("it is hot", "近期热度高"),
+    "date": ("its date suits the query", "发布时间与查询相符"),
+    "clicks": ("people click it for this query", "搜索这个词的人常点击它"),
 }
 TEXT_CANDIDATES = 15
 NEIGHBOUR_CANDIDATES = 15
@@ -73,6 +78,7 @@ class Candidates:
     nodes: list[int]
     features: Floats
     anchors: list[Anchor]
+    clicks: Floats
 
 
 def rank(store: Store, reading: Reading, k: int, selection: Selection) -> list[Result]:
@@ -80,21 +86,23 @@ def rank(store: Store, reading: Reading, k: int, selection: Selection) -> list[R
     if not found.ids:
         return []
     terms = contributions(store, found.features)
-    scores = terms.sum(1).round(9)
+    scores = (terms.sum(1) + found.clicks).round(9)
     order = sorted(range(len(found.ids)), key=lambda at: (-scores[at], found.ids[at]))[:k]
     return [_result(store, found, at, terms[at], reading.question.language) for at in order]
 
 
 def default_weights() -> Floats:
-    return np.array([RANK[name] for name in FEATURES])
+    return np.array([(RANK | signals.WEIGHTS)[name] for name in FEATURES])
 
 
 def contributions(store: Store, features: Floats) -> Floats:
     """What each feature adds to each score: by the trained model if there is one."""
     trees = store.cached("rank", lambda: _trained(store))
-    if trees is None:
-        return features * default_weights()
-    return np.asarray(features * default_weights() + trees.contributions(features))
+    terms = features * default_weights()
+    if trees is not None:
+        # A stored model reads the features that there were when it was trained; new ones are added at the end.
+        terms[:, : trees.width] += trees.contributions(features[:, : trees.width])
+    return terms
 
 
 def _trained(store: Store) -> Any:
@@ -165,12 +173,13 @@ def candidates(
         row = (chance, chance * share**2, chance * kind, chance * bool(context.sentence and context.words))
         links[one.id] = max(links.get(one.id, UNLINKED), row)
     offered = _offered(anchors, (NEIGHBOURS_OFFERED + k) * (20 if selection else 1))
+    clicked = signals.clicked(store, question.text)
     rows = store.value(
         query("search/ranked", filter=selection.cypher),
         text=lucene("kg_words", terms, question.han),
         depth=EVERYTHING if selection else 4 * (TEXT_CANDIDATES + k) + 10_000 * bool(also),
         limit=TEXT_CANDIDATES + k,
-        ids=[one for one, (chance, *_) in links.items() if chance > 0.05] + (also or []),
+        ids=[one for one, (chance, *_) in links.items() if chance > 0.05] + (also or []) + list(clicked),
         nodes=list(offered),
         merits=list(offered.values()),
         neighbours=NEIGHBOUR_CANDIDATES + k,
@@ -178,12 +187,13 @@ def candidates(
         **selection.parameters,
     )
     describe = _Describer(question, terms, weights, anchors, max((row[3] for row in rows), default=0))
-    features = np.array([[*links.get(row[0], UNLINKED), *describe(*row[2:])] for row in rows]).reshape(
-        -1, len(FEATURES)
-    )
-    return Candidates(
-        [row[0] for row in rows], [naming.display(row[1]) for row in rows], [row[2] for row in rows], features, anchors
-    )
+    own = np.array([[*links.get(row[0], UNLINKED), *describe(*row[2:7])] for row in rows])
+    own = own.reshape(-1, len(FEATURES) - len(signals.WEIGHTS))
+    matches = own[:, FEATURES.index("text_cover")]
+    timely = signals.features(question.text, [row[7] for row in rows], [row[8] for row in rows], matches)
+    ids, nodes = [row[0] for row in rows], [row[2] for row in rows]
+    clicks = signals.CLICKS_WEIGHT * np.array([clicked.get(one, 0) for one in ids])
+    return Candidates(ids, [naming.display(row[1]) for row in rows], nodes, np.hstack([own, timely]), anchors, clicks)
 
 
 def _term_weights(question: Question) -> list[float]:
@@ -273,4 +283,6 @@ def _result(store: Store, found: Candidates, at: int, terms: Floats, lang: str) 
             )
         elif value:
             reasons.append(Reason(part, TEXTS[part][lang == "zh"], value))
+    if found.clicks[at]:
+        reasons.append(Reason("clicks", TEXTS["clicks"][lang == "zh"], float(found.clicks[at])))
     return Result(*entity, sum(reason.value for reason in reasons), reasons)

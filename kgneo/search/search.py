@@ -13,7 +13,7 @@ from kgneo.results import Search
 from kgneo.search import lookup, ranking
 from kgneo.store.connection import Store
 
-SECTIONS = ("related",)
+SECTIONS = ("related", "topics")
 _CONNECTION = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
@@ -36,6 +36,11 @@ def search(store: Store, text: str, k: int, selection: Selection, sections: list
     if "related" in wanted and found.links:
         main = reading.entities[found.links[0].id]
         found.related = suggest.like(store, [main], suggest.Method(), k, selection, reading.question.language).results
+    if "topics" in wanted:
+        from kgneo.topics import topics
+
+        formed = topics.built(store)
+        found.topics = topics.listed(store, formed, reading.question.text, k, k, selection) if formed else []
     return found
 
 

@@ -1,5 +1,6 @@
 """A connection to one Neo4j database, with errors that say what to do."""
 
+import copy
 import json
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator
@@ -13,7 +14,7 @@ from neo4j import exceptions
 from kgneo.errors import InputError, ServerError
 from kgneo.server.managed import Credentials
 from kgneo.store.naming import Layout
-from kgneo.store.queries import query
+from kgneo.store.queries import query, without_suspects
 
 FORMAT = 1
 OLDEST_SERVER = (5, 26)
@@ -31,6 +32,9 @@ class Settings:
     # Whether `build` takes in the nodes that others add.
     whole: bool = False
     isa: list[str] = field(default_factory=list)
+    # Those of the log's rules and action weights that differ from the defaults.
+    rules: dict[str, float] = field(default_factory=dict)
+    weights: dict[str, float] = field(default_factory=dict)
 
     def layout(self, adopted_label: str | None) -> Layout:
         return self.layouts.get(adopted_label or "", _LOADED)
@@ -63,6 +67,8 @@ class Store:
         self.live: dict[Hashable, Any] = {}
         self._cached: dict[Hashable, Any] = {}
         self._version: str | None = None
+        self._wary = False
+        self._wary_twin: Store | None = None
         self._bookmark: frozenset[str] = frozenset()
         # Only a cluster needs bookmarks to read its own writes. On one server they would outlive a restore.
         self._bookmarks = neo4j.GraphDatabase.bookmark_manager() if credentials.uri.startswith("neo4j") else None
@@ -84,6 +90,14 @@ class Store:
     def close(self) -> None:
         self._driver.close()
 
+    def wary(self) -> "Store":
+        """The same connection with caches of its own, for which suspect facts do not exist."""
+        if self._wary_twin is None:
+            twin = copy.copy(self)
+            twin.live, twin._cached, twin._wary = {}, {}, True
+            self._wary_twin = twin
+        return self._wary_twin
+
     def session(self, access: str = neo4j.WRITE_ACCESS) -> neo4j.Session:
         return self._driver.session(
             database=self.credentials.database,
@@ -93,6 +107,7 @@ class Store:
         )
 
     def read(self, text: str, /, **parameters: Any) -> list[neo4j.Record]:
+        text = without_suspects(text) if self._wary else text
         with self.explained(), self.session(neo4j.READ_ACCESS) as session:
             return _read(session, text, parameters)
 

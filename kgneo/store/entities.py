@@ -55,3 +55,9 @@ def pages(store: Store) -> Iterator[list[Entity]]:
         page = [from_node(store, *node) for node in nodes]
         after = page[-1].id
         yield page
+
+
+def names(store: Store, ids: list[str], language: str = "") -> dict[str, str]:
+    """The names of those of the ids that exist, in their order."""
+    found = store.value(query("log/names"), ids=ids, naming=store.naming(language)) if ids else []
+    return {one: naming.display(name) for one, name in found}

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from kgneo.maths.hashing import mix
 from kgneo.store import naming
 from kgneo.store.connection import Store
 from kgneo.store.queries import query
@@ -37,21 +38,30 @@ class Projection:
     @cached_property
     def fingerprint(self) -> str:
         """The same for the same entities and facts, in whatever order Neo4j returned them."""
-        mixed = np.zeros(len(self.heads), np.uint64)
-        for column in (self.heads, self.kinds, self.tails):
-            mixed = (mixed + column.astype(np.uint64) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
-            mixed ^= mixed >> np.uint64(31)
-        text = "\0".join([*self.ids, *self.relations, str(mixed.sum())])
+        text = "\0".join([*self.ids, *self.relations, str(mix([self.heads, self.kinds, self.tails]).sum())])
         return hashlib.sha256(text.encode()).hexdigest()
+
+
+def entity_nodes(store: Store) -> tuple[list[str], Ints, int]:
+    """All entities' ids in order, their internal ids, and the number of relationships in the database."""
+    found = store.read(query("build/entity_ids"))[0]
+    order = sorted(range(len(found["ids"])), key=found["ids"].__getitem__)
+    return [found["ids"][at] for at in order], np.array(found["nodes"], np.int64)[order], found["relationships"]
+
+
+def rows_of(nodes: Ints, packed: Ints) -> tuple[Ints, Ints]:
+    """The places among `nodes` of the heads and the tails of packed edges; -1 for any other node."""
+    # The last slot of the table answers for every node above the entities' range.
+    places = np.full(nodes.max(initial=0) + 2, -1)
+    places[nodes] = np.arange(len(nodes))
+    return places.take(packed >> 32, mode="clip"), places.take(packed & 0xFFFFFFFF, mode="clip")
 
 
 def pull(store: Store) -> Projection:
     """Every entity and fact, as a few long lists of integers."""
-    found = store.read(query("build/entity_ids"))[0]
-    order = sorted(range(len(found["ids"])), key=found["ids"].__getitem__)
-    nodes = np.array(found["nodes"], np.int64)[order]
+    ids, nodes, relationships = entity_nodes(store)
     by_type: dict[str, list[Ints]] = {}
-    pages = -(-found["relationships"] // PAGE_FACTS)
+    pages = -(-relationships // PAGE_FACTS)
     for page in np.array_split(np.sort(nodes), pages) if pages > 1 else [None]:
         rows = (
             store.read(query("build/all_edges"))
@@ -64,14 +74,11 @@ def pull(store: Store) -> Projection:
     parts = [part for relation in relations for part in by_type[relation]]
     packed = np.concatenate([np.zeros(0, np.int64), *parts])
     kinds = np.repeat(np.arange(len(relations)), [sum(map(len, by_type[one])) for one in relations])
-    # The last slot of the table answers for every node above the entities' range.
-    rows_of = np.full(nodes.max(initial=0) + 2, -1)
-    rows_of[nodes] = np.arange(len(nodes))
-    heads, tails = rows_of.take(packed >> 32, mode="clip"), rows_of.take(packed & 0xFFFFFFFF, mode="clip")
+    heads, tails = rows_of(nodes, packed)
     facts = (heads >= 0) & (tails >= 0)
     used = np.bincount(kinds[facts], minlength=len(relations)) > 0
     return Projection(
-        ids=[found["ids"][at] for at in order],
+        ids=ids,
         nodes=nodes,
         relations=[relation for relation, kept in zip(relations, used, strict=True) if kept],
         heads=heads[facts],

@@ -26,6 +26,11 @@ def query(name: str, /, **slots: str) -> str:
     return re.sub(r"\{\{(\w+)\}\}", lambda slot: slots[slot[1]], text) if slots else text
 
 
+def without_suspects(text: str) -> str:
+    """A query in which `{{trusted r}}` holds only for facts that the audit does not suspect."""
+    return re.sub(r"true /\* trusted (\w+) \*/", lambda use: re.sub(r"\b_\b", use[1], _read("parts/likely")), text)
+
+
 def quote(token: str) -> str:
     r"""A label, type or property name as Cypher text. Cypher reads `\u0060` as a backtick, so `\` is coded."""
     return "`" + token.replace("\\", "\\u005C").replace("`", "``") + "`"

@@ -28,8 +28,9 @@ UNIQUE = {
     "KgDocument": "kg_key",
     "KgModel": "kg_name",
     "KgLock": "kg_key",
+    **dict.fromkeys(("KgUser", "KgLog", "KgQuery", "KgConcept", "KgTopic", "KgJudgement", "KgProposal"), "kg_id"),
 }
-INDEXES = ("kg_text", "kg_document_entity")
+INDEXES = ("kg_text", "kg_document_entity", "kg_event_user", "kg_entity_heat", "kg_topic_heat")
 
 
 def statement(name: str, /, **parameters: Any) -> Statement:

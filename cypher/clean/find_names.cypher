@@ -1,2 +1,0 @@
-// The internal ids of the name index's entries.
-MATCH (n:KgName) RETURN collect(id(n))

@@ -1,0 +1,2 @@
+// The internal ids of derived nodes.
+MATCH (n:KgName|KgQuery|KgConcept|KgTopic) RETURN collect(id(n))

@@ -1,0 +1,2 @@
+// How many relationships of one type there are.
+RETURN COUNT { ()-[:{{kind}}]->() }

@@ -1,0 +1,2 @@
+// One property of derived/create.
+{{name}}: ${{name}}[at]

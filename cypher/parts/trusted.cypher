@@ -1,0 +1,2 @@
+// Whether a fact counts. A store that leaves out suspect facts puts parts/likely in its place.
+true /* trusted _ */

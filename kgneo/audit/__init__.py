@@ -1,0 +1,1 @@
+"""How accurate the graph is, and which facts are wrong."""

@@ -1,0 +1,156 @@
+"""The fitted default audit: how suspect any triple is, why, and what would be likelier."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from kgneo.audit import classifier, estimate
+from kgneo.audit.classifier import ERRORS, Classifier, folds_of
+from kgneo.audit.evidence import FEATURES, RULE_SLOTS
+from kgneo.audit.known import Known
+from kgneo.explore.wording import joined, sentence
+from kgneo.maths.embedding import Embedding
+from kgneo.maths.lambdamart import Trees
+from kgneo.maths.top import best
+from kgneo.maths.triples import Column, Triples
+from kgneo.parallel import Map
+from kgneo.results import Fact, Reason
+from kgneo.store.models import Model
+
+# What a misplaced quantity adds to the odds of being wrong: more than any learnt evidence reaches.
+MISPLACED = 1_000.0
+RIVALS = 40
+_TEXTS = {
+    "conflict": ("it has {others} other values for this relation", "同一关系已有{others}个其他取值"),
+    "peers": ("how like the other entities with such a fact it is", "与具有同样事实的其他实体是否相像"),
+    "type": ("how well the ends suit this relation", "两端的类型是否适合这一关系"),
+    "text": ("how well the names and descriptions agree", "名称和描述是否相符"),
+    "paths": ("no other path joins the two", "两者之间没有其他路径"),
+    "embedding": ("the embedding's score", "嵌入模型的评分"),
+    "degrees": ("how many facts the ends have", "两端各有多少事实"),
+    "relation": ("how often facts of this relation are wrong", "这一关系的事实出错的比例"),
+    "quantity": (
+        "a quantity stands where a name should: a cell in the wrong column",
+        "应为名称的位置是一个数量，像是错列",
+    ),
+}
+
+
+@dataclass
+class Auditor:
+    """`priors` weigh the kinds of error, and `shares` are how much of the graph each is."""
+
+    known: Known
+    classifier: Classifier
+    priors: Column
+    shares: Column
+
+    def odds(self, triples: Triples, priors: Column | None = None) -> Column:
+        """The ratio of errors to facts among triples with such evidence."""
+        scores = self.classifier.scores(self.known.evidence, triples)
+        return _odds(scores, self.priors if priors is None else priors, self.known.misplaced(triples))
+
+    def reasons(self, triple: Column, priors: Column, lang: str) -> list[Reason]:
+        """They add up to the log of the odds. Each kind of error explains the triple in proportion to its odds."""
+        triples, folds = triple[None], folds_of(triple[None])
+        parts = -self.classifier.predict(self.classifier.features(self.known.evidence, triples, folds), folds, True)[0]
+        each = priors * np.exp(parts.sum(1))
+        values: dict[str, float] = defaultdict(float)
+        for kind, value in zip(FEATURES.values(), (each / each.sum() @ parts).tolist(), strict=False):
+            values[kind] += value
+        values["relation"] += float(np.log(each.sum())) - sum(values.values())
+        if self.known.misplaced(triples)[0]:
+            values["quantity"] = float(np.log1p(MISPLACED / each.sum()))
+        others, paths = self._conflicts(triple), self._paths(triple, lang)
+        behind = {"conflict": [self.known.named(one, lang) for one in others[:3]], "paths": paths}
+        texts = {kind: pair[lang == "zh"].format(others=len(others)) for kind, pair in _TEXTS.items()}
+        if paths:
+            texts["paths"] = joined([sentence(fact, lang) for fact in paths], lang)
+        if 0 < len(others) <= 3:
+            texts["conflict"] = joined([sentence(fact, lang) for fact in behind["conflict"]], lang)
+        ordered = sorted(values, key=lambda kind: -values[kind])
+        return [Reason(kind, texts[kind], values[kind], behind.get(kind, [])) for kind in ordered]
+
+    def _conflicts(self, triple: Column) -> Triples:
+        """The other facts in whichever of its two slots has fewer, if that has any."""
+        facts, found = self.known.facts, []
+        for side, way in ((facts, 1), (facts.reversed, -1)):
+            (start,), (end,) = side.slots(triple[None, ::way])
+            rows = side.sorted[start:end, ::way]
+            found.append(rows[(rows != triple).any(1)])
+        return min(found, key=len)
+
+    def _paths(self, triple: Column, lang: str) -> list[Fact]:
+        paths = self.known.facts.paths(triple[None])
+        if not len(paths.first):
+            return []
+        stops = [triple[0], *paths.middle[:1][paths.middle[:1] >= 0], triple[2]]
+        steps = zip(stops, (paths.first[0], paths.second[0]), stops[1:], strict=False)
+        return [self.known.named(np.array([a, step // 2, b])[:: -1 if step % 2 else 1], lang) for a, step, b in steps]
+
+    def likelier(self, triple: Column) -> Column | None:
+        """The likeliest triple with another head or tail, if it is clearly likelier; it may be a fact already."""
+        facts, parts = self.known.facts, [triple[None]]
+        starts, _, neighbours, _ = facts.adjacency
+        own = facts.sorted[facts.relation_starts[triple[1]] : facts.relation_starts[triple[1] + 1]]
+        for end in (0, 2):
+            pool, counts = np.unique(own[:, end], return_counts=True)
+            near = neighbours[starts[triple[2 - end]] : starts[triple[2 - end] + 1]][:200]
+            met = np.concatenate([near, near, *(neighbours[starts[one] : starts[one + 1]][:100] for one in near)])
+            merit = np.log1p(counts) + 2 * np.log1p(np.bincount(met, minlength=facts.size)[pool])
+            rivals = np.repeat(triple[None], min(RIVALS, len(pool)), axis=0)
+            rivals[:, end] = pool[best(merit, RIVALS)]
+            parts.append(rivals)
+        # The end with fewer values keeps its place: another birthplace for Nolan, not another native of London.
+        sizes = [
+            np.subtract(*side.slots(triple[None, ::way])[::-1])[0] for side, way in ((facts, 1), (facts.reversed, -1))
+        ]
+        options = np.vstack([parts[0], parts[2] if sizes[0] <= sizes[1] else parts[1]])
+        options = options[(options[:, 0] != options[:, 2]) | (np.arange(len(options)) == 0)]
+        odds = self.odds(options)
+        return options[odds.argmin()] if odds.min() < min(odds[0] / 5, 0.5) else None
+
+    def model(self) -> Model:
+        arrays: dict[str, Any] = {"priors": self.priors, "shares": self.shares}
+        for fold, (found, weights) in enumerate(zip(self.classifier.embeddings, self.classifier.rules, strict=True)):
+            used = np.flatnonzero(weights).astype(np.int32)
+            arrays |= {f"entities {fold}": found.entities.astype(np.float16), f"relations {fold}": found.relations}
+            arrays |= {f"rules {fold}": used, f"weights {fold}": weights[used]}
+        trees = [[one.text for one in half] for half in self.classifier.trees]
+        return Model({"ids": self.known.ids, "relations": self.known.relations, "trees": trees}, arrays)
+
+
+def _odds(scores: Column, priors: Column, misplaced: Column) -> Column:
+    return np.asarray(np.exp(-scores) @ priors + MISPLACED * misplaced)
+
+
+def fit(known: Known, each: Map = map) -> tuple[Auditor, Column]:
+    """The auditor, and the odds that each fact is wrong."""
+    fitted, triples = classifier.fit(known.evidence, each), known.facts.triples
+    judged = known.can_judge(triples)
+    kept = judged[fitted.error_sources]
+    sources = (np.cumsum(judged) - 1)[fitted.error_sources[kept]]
+    shares = estimate.error_shares(fitted.scores[judged], fitted.error_scores[kept], fitted.error_kinds[kept], sources)
+    priors = estimate.calibrated(fitted.scores[judged], shares)
+    odds = _odds(fitted.scores, priors, known.misplaced(triples))
+    return Auditor(known, fitted.classifier, priors, shares), np.where(judged | (odds >= MISPLACED), odds, np.nan)
+
+
+def restored(model: Model, known: Known) -> Auditor:
+    """A stored auditor over the facts as they are now. What is new since has vectors of zero."""
+    before = {one: row for row, one in enumerate(model.data["ids"])}
+    rows = np.array([before.get(one, -1) for one in known.ids], np.int64)
+    embeddings, rules = [], []
+    for fold in range(classifier.FOLDS):
+        vectors, kinds = model.arrays[f"entities {fold}"], model.arrays[f"relations {fold}"]
+        kinds = np.pad(kinds, ((0, known.facts.relations - len(kinds)), (0, 0)))
+        embeddings.append(
+            Embedding(classifier.RECIPE.model, vectors[rows].astype(np.float32) * (rows >= 0)[:, None], kinds)
+        )
+        rules.append(np.zeros(RULE_SLOTS, np.float32))
+        rules[-1][model.arrays[f"rules {fold}"]] = model.arrays[f"weights {fold}"]
+    trees = [list(map(Trees, half)) for half in model.data["trees"]]
+    assert all(len(half) == len(ERRORS) for half in trees)
+    return Auditor(known, Classifier(embeddings, rules, trees), model.arrays["priors"], model.arrays["shares"])

@@ -1,0 +1,1 @@
+"""The click log: storing and cleaning it, the behaviour graph, and what is hot."""

@@ -1,0 +1,59 @@
+"""The settings that turn a log into behaviour. They are stored in the graph, and events are never changed by them."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+
+from kgneo.errors import InputError
+from kgneo.ingest.actions import WEIGHTS, action_of
+from kgneo.store.connection import Settings
+
+
+@dataclass(frozen=True)
+class Rules:
+    """A rule that is 0 is off, or is found from the log."""
+
+    min_dwell: float = 1
+    max_clicks: float = 3_500
+    max_orders: float = 1_000
+    max_edits: float = 10
+    session_gap: float = 30
+    min_clicks: float = 2
+    rating_scale: float = 0
+    half_life: float = 0
+    topics: float = 0
+    weights: Mapping[str, float] = field(default_factory=dict)
+
+
+NAMES = [one.name.replace("_", "-") for one in fields(Rules)][:-1]
+
+
+def rules_of(settings: Settings) -> Rules:
+    chosen = {name.replace("-", "_"): value for name, value in settings.rules.items()}
+    return Rules(**chosen, weights=WEIGHTS | settings.weights)
+
+
+def with_rules(settings: Settings, rules: Mapping[str, str], weights: Mapping[str, str]) -> Settings:
+    """The value `default` takes a choice back."""
+    named = {name.lower().replace("_", "-"): value for name, value in rules.items()}
+    if unknown := sorted(named.keys() - set(NAMES)):
+        raise InputError(f"--set {unknown[0]!r} is unknown. Choose from: {', '.join(NAMES)}.")
+    return replace(
+        settings,
+        rules=_changed(settings.rules, named, "--set", least=0),
+        weights=_changed(settings.weights, {action_of(one): value for one, value in weights.items()}, "--weight", -1e6),
+    )
+
+
+def _changed(before: Mapping[str, float], given: Mapping[str, str], option: str, least: float) -> dict[str, float]:
+    after = dict(before)
+    for name, text in given.items():
+        after.pop(name, None)
+        if text != "default":
+            try:
+                after[name] = float(text)
+            except ValueError:
+                after[name] = math.nan
+            if not least <= after[name] <= 1e9:
+                raise InputError(f"{option} {name}={text}: give a number{' from 0' * (least == 0)}, or `default`.")
+    return after

@@ -1,0 +1,172 @@
+"""Check a table of events, and keep its rows in a temporary file."""
+
+import csv
+import datetime
+import math
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from kgneo.errors import InputError
+from kgneo.ingest.actions import NO_ITEM, WEIGHTS, action_of
+from kgneo.ingest.options import ReadOptions
+from kgneo.ingest.readers import note_unused
+from kgneo.ingest.stage import Stage
+from kgneo.ingest.tables import BadRowError, Table, checked
+from kgneo.ingest.values import Spelling
+from kgneo.text.fold import key
+
+# The columns of a stored event, with their types in DuckDB and Parquet. A time is in milliseconds since 1970.
+COLUMNS = {
+    "user": "VARCHAR",
+    "item": "VARCHAR",
+    "action": "VARCHAR",
+    "time": "BIGINT",
+    "value": "DOUBLE",
+    "query": "VARCHAR",
+    "dwell": "DOUBLE",
+    "session": "VARCHAR",
+    "event_id": "VARCHAR",
+    "target_user": "VARCHAR",
+    "source": "VARCHAR",
+    "step": "BIGINT",
+}
+_RATINGS = ("rating", "stars", "score", "评分")
+_EMPTY = frozenset(["", "null", "none", "nan", "na", "n/a", "nat", "-", "\\n"])
+_UNIX = re.compile(r"\d+(?:[.,]\d*)?", re.ASCII)
+_ROUNDED = re.compile(r"\d[.,]\d*e\+?\d+", re.IGNORECASE)
+_COMPACT = re.compile(r"(?:19|20)\d\d[01]\d[0-3]\d(?:\d{6})?", re.ASCII)
+_YEAR_2200 = 7_258_118_400_000
+
+
+class Times:
+    """Reads one column of times. A date such as 03/04/2024 is read both ways until the column settles it."""
+
+    def __init__(self, options: ReadOptions) -> None:
+        self._seen = Spelling(options)
+        self._ways = [Spelling(replace(options, date_order=order)) for order in ("dmy", "mdy")]
+        # The first place that can only be read in each way.
+        self._only: dict[int, str] = {}
+
+    def read(self, text: str, table: Table | None = None) -> tuple[int, int]:
+        """Milliseconds since 1970, with the day first and with the month first. No zone means UTC."""
+        if _UNIX.fullmatch(text) and not _COMPACT.fullmatch(text):
+            number = float(text.replace(",", "."))
+            instant = round(number * next((scale for top, scale in _SCALES if number < top), 1))
+        else:
+            try:
+                iso = f"{text[:8]}T{text[8:]}" if len(text) == 14 and text.isdigit() else text
+                instant = _instant(datetime.datetime.fromisoformat(iso))
+            except ValueError:
+                return self._spelled(text, table.place() if table else "the time")
+        if instant > _YEAR_2200:
+            raise BadRowError(f"the time {text[:40]!r} is after the year 2200.")
+        return instant, instant
+
+    def _spelled(self, text: str, place: str) -> tuple[int, int]:
+        self._seen.see(text, place)
+        found = {at: day for at, way in enumerate(self._ways) if isinstance(day := way.parse(text), datetime.date)}
+        if not found:
+            cause = "was rounded by a spreadsheet" if _ROUNDED.fullmatch(text) else "cannot be read"
+            raise BadRowError(
+                f"the time {text[:40]!r} {cause}. Write Unix seconds or milliseconds, or a date with a four-digit "
+                "year, such as 2024-04-03 09:30."
+            )
+        if len(found) == 1:
+            self._only.setdefault(min(found), f"{place}: {text!r}")
+        return _instant(found[min(found)]), _instant(found[max(found)])
+
+    def month_first(self) -> bool:
+        """Settle the column, or refuse it."""
+        self._seen.settle()
+        order = self._seen.options.date_order
+        return order == "mdy" if order else 1 in self._only
+
+
+# Unix times in seconds, milliseconds, microseconds and nanoseconds, told apart by their size.
+_SCALES = ((1e11, 1e3), (1e14, 1), (1e17, 1e-3), (1e20, 1e-6))
+
+
+def _instant(moment: datetime.date) -> int:
+    if not isinstance(moment, datetime.datetime):
+        moment = datetime.datetime.combine(moment, datetime.time())
+    return round((moment if moment.tzinfo else moment.replace(tzinfo=datetime.UTC)).timestamp() * 1000)
+
+
+def instant(given: Any, option: str) -> int:
+    """The time in an option: text as in a log, a number, a date or a date-time."""
+    if isinstance(given, datetime.date):
+        return _instant(given)
+    times = Times(ReadOptions())
+    try:
+        return times.read(str(given).strip())[times.month_first()]
+    except BadRowError as fault:
+        raise InputError(f"{option}: {fault}") from None
+    except InputError:
+        raise InputError(f"{option} {given!r} may have the day or the month first. Write it as YYYY-MM-DD.") from None
+
+
+def spelled_time(milliseconds: float) -> str:
+    return datetime.datetime.fromtimestamp(milliseconds / 1000, datetime.UTC).isoformat(timespec="seconds")
+
+
+def _number(cell: Any, what: str, spelling: Spelling) -> float | None:
+    try:
+        value = float(cell)
+    except (TypeError, ValueError):
+        if str(cell).lower() in _EMPTY:
+            return None
+        spelling.see(str(cell), what)
+        value = spelling.parse(str(cell))
+    if not isinstance(value, int | float) or math.isinf(value):
+        raise BadRowError(f"the {what} {str(cell)[:40]!r} is not a number.")
+    return None if math.isnan(value) else float(value)
+
+
+def read_events(stage: Stage, table: Table, source: int) -> None:
+    """Each row of the file has `COLUMNS` up to the source, and then its time with the month first."""
+    roles, times = table.header.roles, Times(table.options)
+    places = [roles.get(name, -1) for name in list(COLUMNS)[:-2]]
+    rated = "value" in roles and key(table.header.names[roles["value"]]) in _RATINGS
+    values, dwells, name = Spelling(table.options), Spelling(table.options), stage.sources[source]
+    actions: set[str] = set()
+    last: list[Any] = ["", (None, None)]
+
+    def take(cells: list[Any]) -> None:
+        padded = [*cells, ""]
+        user, item, action, time, value, query, dwell, session, event_id, target = [padded[at] for at in places]
+        for what, one in (("action", action), ("time", time), ("query", query), ("session", session)):
+            if one:
+                checked(one, what)
+        value = _number(value, "value", values) if value else None
+        dwell = _number(dwell, "dwell", dwells) if dwell else None
+        action = action_of(action, bool(item), rated and value is not None)
+        if action == "rate" and value is None:
+            raise BadRowError("the action is a rating, and it has no value.")
+        if time != last[0]:
+            last[:] = time, (None, None) if time.lower() in _EMPTY else times.read(time, table)
+        user = checked(user, "user") if user or action != "edit" else ""
+        event_id, target = event_id and checked(event_id, "event_id"), target and checked(target, "target_user")
+        if item or not (query or target or action in NO_ITEM or action not in WEIGHTS):
+            stage.entity(item, source, "item")
+        actions.add(action)
+        rows.writerow(
+            (user, item, action, last[1][0], value, query, dwell, session, event_id, target, name, last[1][1])
+        )
+
+    path = Path(stage.folder, f"events-{len(stage.events)}.csv")
+    try:
+        with path.open("w", encoding="utf-8", newline="") as stream:
+            rows = csv.writer(stream)
+            table.each(take)
+    except OSError as error:
+        raise InputError(f"Cannot hold the checked rows: {error}. Set TMPDIR to a disk with room.") from error
+    if table.count:
+        stage.events.append((path, times.month_first()))
+    if unknown := sorted(actions - WEIGHTS.keys()):
+        table.notes.append(
+            f"the actions {', '.join(unknown[:8])} are kept, but show no interest until they have a weight, as in "
+            f"`kgneo build --weight {unknown[0]}=1`"
+        )
+    note_unused(table)

@@ -1,0 +1,52 @@
+"""`forget`: take a person, or old events, out of the log and of all that is derived from it."""
+
+from contextlib import closing
+from typing import Any
+
+from kgneo.behaviour.events import Events
+from kgneo.errors import ConfirmationError, InputError, NotFoundError
+from kgneo.ingest.events import instant
+from kgneo.maintain import append
+from kgneo.maintain.build import rebuild
+from kgneo.results import Report
+from kgneo.store import log
+from kgneo.store.connection import Store
+from kgneo.store.writer import Writer, statement, writing
+
+_DOOMED = """coalesce(list_contains($users, "user") OR list_contains($users, target_user) OR time < $before, false)"""
+_PEOPLE = 'SELECT "user" FROM {0} UNION SELECT target_user FROM {0}'
+
+
+def forget(store: Store, users: list[str], before: Any, yes: bool) -> Report:
+    if not users and before is None:
+        raise InputError("Say what to forget: --user ID, or --before TIME.")
+    if unknown := log.missing(store, "KgUser", users):
+        raise NotFoundError(f"No user has the id {unknown[0]!r}. Nothing was forgotten.")
+    choice = {"users": users or [""], "before": None if before is None else instant(before, "--before")}
+    with writing(store) as writer, closing(Events()) as events:
+        append.take_waiting(store, writer)
+        blocks = log.state(store).blocks
+        events.pull(store, blocks)
+        doomed = events.value(f"SELECT count(*) FROM events WHERE {_DOOMED}", **choice)
+        if not doomed and not users:
+            return Report({"events forgotten": 0}, notes=["No event is that old."])
+        if not yes:
+            raise ConfirmationError(f"This deletes {doomed:,} events for good.")
+        people = [_PEOPLE.format(f"(FROM events WHERE {sign} {_DOOMED})") for sign in ("", "NOT")]
+        gone = sorted({*users, *events.texts(f"({people[0]}) EXCEPT ({people[1]})", **choice)} - {None})
+        # With this gone, whichever build comes next refits every model, also after a crash.
+        writer.write(statement("build/delete_model", name="basis"))
+        for block in blocks:
+            _rewrite(writer, events, block, choice)
+        for start in range(0, len(gone), 200):
+            writer.submit(statement("log/delete_users", ids=gone[start : start + 200]))
+        writer.wait()
+        notes = rebuild(store, writer).notes
+    return Report({"events forgotten": doomed, "users forgotten": len(gone)}, notes=notes)
+
+
+def _rewrite(writer: Writer, events: Events, block: log.Block, choice: dict[str, Any]) -> None:
+    parameters = choice | {"path": str(events.path(f"{block.id}.parquet"))}
+    if events.value(f"SELECT count(*) FROM read_parquet($path) WHERE {_DOOMED}", **parameters):
+        rest = events.blocks(f"FROM read_parquet($path) WHERE NOT {_DOOMED}", **parameters)
+        writer.submit(statement("log/delete_blocks", ids=[block.id]), *rest)

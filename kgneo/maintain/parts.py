@@ -1,0 +1,126 @@
+"""The parts of a build. Each stores its fingerprint with, or after, its last write."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from kgneo.explore.concepts import measure_totals
+from kgneo.explore.documents import mention_statements
+from kgneo.link import lexicon
+from kgneo.store import log, models, projection
+from kgneo.store.connection import Store
+from kgneo.store.derived import write_links
+from kgneo.store.projection import Projection
+from kgneo.store.writer import Writer
+
+if TYPE_CHECKING:
+    from kgneo.behaviour.behaviour import Behaviour
+    from kgneo.behaviour.trending import Heat
+
+
+@dataclass
+class Job:
+    """What the parts are built from. With `afresh`, nothing of an earlier build is trusted or kept."""
+
+    store: Store
+    writer: Writer
+    graph: Projection
+    afresh: bool
+    fingerprint: str = ""
+    counts: dict[str, Any] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+    @cached_property
+    def log(self) -> "Behaviour":
+        from kgneo.behaviour.behaviour import Behaviour
+
+        return Behaviour(self.store)
+
+    @cached_property
+    def heat(self) -> "Heat":
+        from kgneo.behaviour.trending import measure
+
+        return measure(self.log)
+
+    def finish(self, name: str, model: models.Model | None = None) -> None:
+        self.writer.write(models.save(name, model, self.fingerprint))
+
+
+def write_scores(job: Job) -> None:
+    """PageRank and degree, in one transaction."""
+    from kgneo.maths.pagerank import pagerank
+
+    graph, ranks = job.graph, None
+    if len(graph.heads):
+        ranks = pagerank(graph.heads, graph.tails, len(graph.ids))
+    elif not log.state(job.store).size:
+        job.notes.append("No facts join the entities, so there is no PageRank. Add some with `load --triples`.")
+    scores = projection.score_statements(graph, {"kg_pagerank": ranks, "kg_degree": graph.degrees})
+    job.writer.write(*scores, models.save("scores", fingerprint=job.fingerprint))
+
+
+def write_lexicon(job: Job) -> None:
+    job.finish("lexicon", lexicon.fit(job.store, job.graph))
+
+
+def write_similar(job: Job) -> None:
+    from kgneo.explore.write_similar import similar_links
+
+    write_links(job.writer, similar_links(job.graph), job.afresh)
+    job.finish("similar")
+
+
+def write_totals(job: Job) -> None:
+    job.finish("totals", models.Model(measure_totals(job.store)))
+
+
+def write_mentions(job: Job) -> None:
+    corpus = models.Model()
+    for statements in mention_statements(job.store, job.graph, corpus):
+        job.writer.submit(*statements)
+    job.finish("documents", corpus)
+
+
+def write_behaviour(job: Job) -> None:
+    from kgneo.behaviour import links
+
+    links.write_behaviour(job.writer, job.log, job.afresh)
+    job.counts |= {name: count for name, count in job.log.report.items() if count or name == "events kept"}
+    job.finish("behaviour", models.Model({"end": job.log.span and job.log.span[1], "queries": len(job.log.queries)}))
+
+
+def write_heat(job: Job) -> None:
+    from kgneo.behaviour import trending
+
+    job.writer.write(*trending.statements(job.log, job.heat, job.fingerprint))
+
+
+def write_topics(job: Job) -> None:
+    from kgneo.behaviour.rules import rules_of
+    from kgneo.topics import building
+
+    known = (job.log, job.heat) if log.state(job.store).size else (None, None)
+    found = building.find(job.store, *known, int(rules_of(job.store.settings).topics), "default", job.afresh)
+    building.write(job.writer, found, job.fingerprint, job.afresh)
+    job.counts |= {"concepts": len(found.concepts), "topics": len(found.topics.topics)}
+
+
+class Part(NamedTuple):
+    """Every part reads the facts. One that reads the log is built only for a graph that has, or had, events."""
+
+    build: Callable[[Job], None]
+    reads_text: bool = False
+    reads_log: bool = False
+
+
+PARTS = {
+    "scores": Part(write_scores),
+    "lexicon": Part(write_lexicon, reads_text=True),
+    "totals": Part(write_totals, reads_text=True),
+    "documents": Part(write_mentions, reads_text=True),
+    "similar": Part(write_similar),
+    "behaviour": Part(write_behaviour, reads_log=True),
+    "heat": Part(write_heat, reads_log=True),
+    "topics": Part(write_topics, reads_text=True, reads_log=True),
+}

@@ -1,0 +1,85 @@
+"""How hot items are: decayed counts of users, blended by a back-test; and Newton cooling."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import optimize
+
+Floats = NDArray[np.float64]
+DAY = 86_400.0
+HALF_LIVES = DAY * np.array([1 / 48, 1 / 12, 1 / 3, 1, 3, 7, 21, 60, 180])
+# With too little past to test on, heat halves in a day.
+UNTESTED = np.equal(HALF_LIVES, DAY).astype(float)
+TEST_DAYS = 45
+# Shares are taken of this many more users than there were, so that a few in a quiet hour make nothing hot.
+QUIET = 20
+
+
+@dataclass
+class Votes:
+    """Sorted by time. `earlier` is when the same user last voted for the same item, or minus infinity."""
+
+    items: NDArray[np.integer]
+    times: Floats
+    earlier: Floats
+    size: int
+
+    def between(self, start: float, end: float) -> slice:
+        return slice(*np.searchsorted(self.times, [start, end]).tolist())
+
+    def users(self, start: float, end: float) -> Floats:
+        """Each item's distinct users in a period."""
+        part = self.between(start, end)
+        return np.bincount(self.items[part][self.earlier[part] < start], minlength=self.size).astype(float)
+
+    def advance(self, counts: Floats, start: float, end: float, half_lives: Floats) -> Floats:
+        """Decayed counts, a row for each half-life, moved on to a later time. A user counts once, at their latest."""
+        counts = counts * 0.5 ** ((end - start) / half_lives)[:, None]
+        for row, half_life in zip(counts, half_lives, strict=True):
+            part = self.between(max(start, end - 50 * half_life), end)
+            gains = np.exp2((self.times[part] - end) / half_life) - np.exp2((self.earlier[part] - end) / half_life)
+            row += np.bincount(self.items[part], gains, self.size)
+        return counts
+
+    def decayed(self, at: float, half_lives: Floats) -> Floats:
+        return self.advance(np.zeros((len(half_lives), self.size)), -np.inf, at, half_lives)
+
+
+def _shares(counts: Floats) -> Floats:
+    return np.asarray(counts / (counts.sum(1, keepdims=True) + QUIET))
+
+
+def blend(votes: Votes, at: float) -> tuple[Floats, Floats]:
+    """Each half-life's part of each item's heat, and the half-lives' weights.
+
+    Heat is the number of users that an item can expect in the next active day. The weights are those that best
+    foretold each of the last active days from the days before it, by non-negative least squares.
+    """
+    ages = np.unique((at - votes.times) // DAY)[:-1][:TEST_DAYS]
+    counts, now = np.zeros((len(HALF_LIVES), votes.size)), -np.inf
+    gram, moment, volumes = np.zeros((len(HALF_LIVES),) * 2), np.zeros(len(HALF_LIVES)), []
+    for start in (at - DAY * (ages[::-1] + 1)).tolist():
+        counts, now = votes.advance(counts, now, start, HALF_LIVES), start
+        shares, users = _shares(counts), votes.users(start, start + DAY)
+        gram += shares @ shares.T
+        moment += shares @ users / max(users.sum(), 1)
+        volumes.append(users.sum())
+    shares = _shares(votes.advance(counts, now, at, HALF_LIVES))
+    weights = UNTESTED
+    if len(volumes) > 1 and moment.any():
+        root = np.linalg.cholesky(gram + np.diag(1e-3 * np.diag(gram) + 1e-9 * gram.max()))
+        weights = optimize.nnls(root.T, np.linalg.solve(root, moment))[0]
+    # A trace of the slowest count orders the items that the others have forgotten.
+    weights = weights / weights.sum() + 1e-4 * (HALF_LIVES[-1] == HALF_LIVES)
+    volume = np.mean(volumes[-7:]) if volumes else votes.users(votes.times.min(initial=at), at).sum() + QUIET
+    return volume * weights[:, None] * shares, weights
+
+
+def cool(heat: Floats, rate: Floats, rank: Floats) -> tuple[Floats, Floats]:
+    """One round of Newton cooling: the new heat and coefficient, given PageRank times n (0 where absent)."""
+    known = heat > 0
+    before = np.where(known, heat, 1)
+    step = (np.clip(rank / before, 0.05, 5) + rate) / 2
+    after = np.where(known, np.clip(step * heat, np.minimum(heat, rank), np.maximum(heat, rank)), rank)
+    return np.where(after < 1e-6, 0, after), np.where(known, after / before, 1)

@@ -1,0 +1,1 @@
+"""Recommendations with reasons, profiles, complements and pushes."""

@@ -1,0 +1,56 @@
+"""What a log and dates add to the ranking of search results: heat, past clicks for the query, and freshness."""
+
+import datetime
+import re
+from typing import Any
+
+import numpy as np
+
+from kgneo.maths.similarity import Floats
+from kgneo.store import models, naming
+from kgneo.store.connection import Store
+from kgneo.store.queries import query
+
+# The clicks of this very query are no feature for a trained model, which learns from them.
+WEIGHTS = {"heat": 1.0, "fresh": 1.5, "named_year": 3.0}
+CLICKS_WEIGHT = 2.0
+CLICK_HALF_LIFE = 30 * 86_400
+FRESH_HALF_LIFE = 1.0
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+
+
+def clicked(store: Store, text: str) -> dict[str, float]:
+    """Each item's share of the users who clicked for this query, halved for each month since its last click."""
+    built = store.cached("behaviour built", lambda: models.load(store, "behaviour"))
+    if not (built and built.data["queries"]):
+        return {}
+    found = store.value(query("search/clicked"), text=" ".join(text.lower().split()))
+    total = sum(users for _, users, _ in found) + 3
+    return {
+        item: users / total * 0.5 ** ((built.data["end"] - time) / CLICK_HALF_LIFE if time else 0)
+        for item, users, time in found
+    }
+
+
+def _year(value: Any) -> float:
+    """A date as a year with its fraction; NaN for anything else."""
+    value = naming.native(max(naming.as_list(value), key=str, default=None))
+    if isinstance(value, datetime.date):
+        return value.year + (value.timetuple().tm_yday - 1) / 366
+    found = _YEAR.match(str(value))
+    return float(found[0]) if found else np.nan
+
+
+def features(text: str, heats: list[float], dates: list[Any], matches: Floats) -> Floats:
+    """A column for each of WEIGHTS. They count in so far as an entity `matches` the query's words.
+
+    A query that names the year of one of its matches wants that year, not what is new or hot.
+    """
+    years, heat = np.array([_year(one) for one in dates]), np.log1p(heats)
+    close = (matches / max(matches.max(initial=0), 1e-9)) ** 2
+    named = np.isin(np.floor(years), [int(one) for one in _YEAR.findall(text)])
+    newest = np.nanmax(years[close > 0.5], initial=0)
+    fresh = np.nan_to_num(0.5 ** (np.maximum(newest - years, 0) / FRESH_HALF_LIFE))
+    heat = heat / max(heat.max(initial=0), 1)
+    timely = not _YEAR.search(text)
+    return np.asarray(np.transpose([heat * timely, fresh * timely, named]) * close[:, None])

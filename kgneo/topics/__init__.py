@@ -1,0 +1,1 @@
+"""Concepts from queries and clicked titles, and the topics that they form."""
