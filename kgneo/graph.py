@@ -15,9 +15,13 @@ from kgneo.results import (
     Card,
     Checked,
     Concept,
+    Critique,
     Link,
     Loaded,
     Paths,
+    Profile,
+    Push,
+    Recommendations,
     RelationGraph,
     Report,
     Result,
@@ -344,6 +348,107 @@ class Graph:
         from kgneo.topics.concept import concept
 
         return concept(self._any(k), query, many(titles), method, k)
+
+    def recommend(
+        self,
+        user: str | None = None,
+        *,
+        like: Texts = (),
+        dislike: Texts = (),
+        skip: Texts = (),
+        all: bool = False,
+        method: str = "default",
+        diversity: float = 0,
+        offset: int = 0,
+        why_not: str | None = None,
+        language: str | None = None,
+        trusted: bool = False,
+        scheduler: str | None = None,
+        k: int = 10,
+        type: Texts = (),
+        where: Texts = (),
+    ) -> Recommendations | Report:
+        """Items for a user, or for someone who likes some items. With `all`, write every user's list to the graph."""
+        from kgneo.recommend.recommend import Request, recommend
+
+        request = Request(
+            user, many(like), many(dislike), many(skip), method, diversity, offset, why_not, language_of(language)
+        )
+        if all:
+            from kgneo.recommend.everyone import recommend_all
+
+            return recommend_all(self._loaded(k, trusted), request, k, self._selection(type, where), scheduler)
+        return recommend(self._loaded(k, trusted), request, k, self._selection(type, where))
+
+    def critique(
+        self,
+        entity: str,
+        say: Texts = (),
+        *,
+        user: str | None = None,
+        skip: Texts = (),
+        language: str | None = None,
+        k: int = 10,
+        type: Texts = (),
+        where: Texts = (),
+    ) -> Critique:
+        """Items like this one, but for a remark such as `newer` or `not this director`."""
+        from kgneo.recommend.critique import critique
+        from kgneo.recommend.recommend import Request
+
+        request = Request(user, skip=many(skip), language=language_of(language))
+        return critique(self._loaded(k), entity, many(say), request, k, many(type), many(where))
+
+    def profile(
+        self,
+        user: str | None = None,
+        *,
+        like: Texts = (),
+        all: bool = False,
+        write: bool = True,
+        language: str | None = None,
+        k: int = 10,
+    ) -> Profile | Report:
+        """A user's items, values and covering concepts, written to the graph. With `all`, every user's."""
+        from kgneo.recommend.profile import profile, profile_all
+        from kgneo.recommend.recommend import Request
+
+        if all:
+            return profile_all(self._loaded(k), k, language_of(language))
+        return profile(self._loaded(k), Request(user, many(like), language=language_of(language)), k, write)
+
+    def complements(
+        self,
+        entity: str,
+        *,
+        substitutes: bool = False,
+        method: str = "default",
+        k: int = 10,
+        type: Texts = (),
+        where: Texts = (),
+    ) -> Results[Result]:
+        """What is bought with an item; or, with `substitutes`, in its place."""
+        from kgneo.recommend.complements import complements
+
+        return complements(self._loaded(k), entity, substitutes, method, k, self._selection(type, where))
+
+    def push(
+        self,
+        user: str | None = None,
+        *,
+        like: Texts = (),
+        all: bool = False,
+        language: str | None = None,
+        k: int = 1,
+        type: Texts = (),
+        where: Texts = (),
+    ) -> Results[Push]:
+        """The item to push after a user's recent purchase, with its message."""
+        from kgneo.recommend.push import push
+        from kgneo.recommend.recommend import Request
+
+        request = Request(user, many(like), language=language_of(language))
+        return push(self._loaded(k), request, all, k, self._selection(type, where))
 
     def audit(
         self,

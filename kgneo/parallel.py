@@ -14,11 +14,14 @@ THREADS = 4
 
 
 @contextmanager
-def mapping(scheduler: str | None = None) -> Iterator[Map]:
-    """Results come in the order of the calls. A task whose worker dies is run again on another."""
+def mapping(scheduler: str | None = None, threads: bool = True) -> Iterator[Map]:
+    """Results come in the order of the calls. A task whose worker dies is run again on another.
+
+    Locally, `threads` are for work that is mostly outside the interpreter.
+    """
     if scheduler is None:
         with ThreadPoolExecutor(min(THREADS, os.cpu_count() or 1)) as pool:
-            yield pool.map
+            yield pool.map if threads else map
         return
     distributed = require("distributed", "cluster", "--scheduler")
     try:

@@ -233,6 +233,56 @@ class Card(Data):
 
 
 @dataclass
+class WhyNot(Data):
+    """`conditions` are those that the item fails. One that was ranked has its `rank`, and its `result` with reasons."""
+
+    id: str
+    text: str
+    conditions: list[str] = field(default_factory=list)
+    rank: int | None = None
+    result: Result | None = None
+
+
+@dataclass
+class Recommendations(Results[Result]):
+    """With `fallback`, the list is not personal. When nothing matches, `drop` has the fewest conditions to drop."""
+
+    fallback: bool
+    drop: list[str] = field(default_factory=list)
+    why_not: WhyNot | None = None
+
+
+@dataclass
+class Critique(Recommendations):
+    """Pass `where` and `skip` to the next turn."""
+
+    where: list[str] = field(default_factory=list)
+    skip: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Interest(Result):
+    """`kind` is the name of the relation, or `item`, `type` or `tag`."""
+
+    kind: str
+
+
+@dataclass
+class Profile(Results[Interest]):
+    """`results` are values, `entities` the liked items, and `concepts` the few values that cover most of those."""
+
+    entities: list[Interest]
+    concepts: list[Interest]
+
+
+@dataclass
+class Push(Result):
+    user: str | None
+    purchase: Named
+    message: str
+
+
+@dataclass
 class Suspect(Result):
     """A fact as a sentence. `score` is the log of the odds that it is wrong, and `probability` that of its being right."""
 

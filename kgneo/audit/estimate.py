@@ -13,7 +13,7 @@ IMPORTANCES = ("uniform", "structure", "relation")
 THRESHOLDS = ("mixture", "lambda0", "lambda1", "lambda1-prime", "z-score", "globalopt")
 # For each kind of error, the share of its generated examples that are taken to be unlike any true fact.
 PLAIN_SHARES = np.array([0.38, 0.38, 0.75, 0.75, 0.75])
-PLAINEST_SHARES = np.array([0.1, 0.1, 0.2, 0.2, 0.2])
+PLAINEST_SHARES = np.array([0.1, 0.1, 0.6, 0.6, 0.6])
 LEAST_SHARE = 0.002
 
 

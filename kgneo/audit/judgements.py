@@ -52,7 +52,14 @@ def read(source: Any, options: ReadOptions) -> dict[Key, bool]:
 
 def saving(rows: dict[Key, dict[str, Any]]) -> Statement:
     listed = [
-        [{"kg_id": models.digest(*key), **dict(zip(("kg_head", "kg_relation", "kg_tail"), key, strict=True)), **more}, naming.relationship_type(key[1])]
+        [
+            {
+                "kg_id": models.digest(*key),
+                **dict(zip(("kg_head", "kg_relation", "kg_tail"), key, strict=True)),
+                **more,
+            },
+            naming.relationship_type(key[1]),
+        ]
         for key, more in rows.items()
     ]
     return statement("audit/judge", rows=listed)

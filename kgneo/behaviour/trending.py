@@ -55,7 +55,7 @@ def trends(history: Floats) -> tuple[Column, Floats]:
     if np.count_nonzero(total) > 50:
         share = float(np.clip(recent.sum() / total.sum(), 0.02, 0.98))
     change = (recent - share * total) / np.sqrt(np.maximum(total, 1) * share * (1 - share) + 0.5)
-    return np.where(change > 2, 0, np.where(change < -2, 2, 1)), change
+    return np.where(change > 2.5, 0, np.where(change < -2.5, 2, 1)), change
 
 
 def measure(log: Behaviour, method: str = "default", at: float | None = None) -> Heat:

@@ -20,7 +20,7 @@ def ask(command: str, options: dict[str, Any], required: list[str], optional: tu
         return
     from kgneo.ingest.arguments import argument_rows
 
-    for row in argument_rows(table, required or optional[:1], optional):
+    for row in argument_rows(table, required, optional):
         try:
             if isinstance(row, InputError):
                 raise row
@@ -60,7 +60,7 @@ def show(**options: Any) -> None:
 @click.command(epilog="Example: kgneo similar Inception --type film")
 @click.argument("entity", required=False)
 @click.argument("other", required=False)
-@method_option("jaccard, pmi, log-pmi, ngd, adamic-adar, relatedness, coherence or distributional")
+@method_option("jaccard, pmi, log-pmi, ngd, adamic-adar, relatedness, coherence, distributional or vectors")
 @asking
 def similar(**options: Any) -> None:
     """List the entities most like one, or score a pair."""

@@ -37,7 +37,7 @@ _labelled = together(
 @click.command(epilog="Example: kgneo demo")
 @common
 def demo() -> None:
-    """Fill the graph `demo` with films, books and people, and show what to try."""
+    """Fill the graph `demo` with films, books, people and a generated log, and show what to try."""
     steps = [f"kgneo {step} --graph demo" for step in NEXT_STEPS]
     with graph().demo() as filled:
         browser = filled.db.browser()
@@ -47,7 +47,11 @@ def demo() -> None:
         for question in QUESTIONS:
             click.secho(f"\n$ kgneo search '{question}' -k 5 --graph demo", bold=True)
             emit(filled.search(question, k=5))
-    click.echo("\nTry next:\n  " + "\n  ".join(steps) + f"\n\nNeo4j Browser: {browser}")
+    click.echo(
+        "\nThe demo's log is generated: its people are invented.\nTry next:\n  "
+        + "\n  ".join(steps)
+        + f"\n\nNeo4j Browser: {browser}"
+    )
 
 
 @click.command(epilog="Example: kgneo load --entities entities.csv --triples facts.tsv.gz")

@@ -32,6 +32,8 @@ def cell(value: Any) -> str:
         return safe(value.name)
     if isinstance(value, list):
         return ", ".join(map(cell, value))
+    if isinstance(value, dict):
+        return ", ".join(f"{safe(name)}: {cell(one)}" for name, one in value.items())
     if isinstance(value, float):
         return f"{value:.10g}"
     return "" if value is None else safe(str(plain(value)))
@@ -64,6 +66,8 @@ def _render(result: results.Data) -> None:
 def _why(result: Result) -> str:
     positive = sorted((reason for reason in result.reasons if reason.value > 0), key=lambda reason: -reason.value)
     first = [reason for reason in result.reasons[:1] if reason not in positive and reason.kind == "co-occurrence"]
+    # A shared fact says more to a person than a larger term does.
+    positive.sort(key=lambda reason: reason is not result.reasons[0] or reason.kind != "fact")
     return "; ".join(reason.text for reason in (first + positive)[:2])
 
 
@@ -85,6 +89,9 @@ def _trends(found: Sequence[results.Trend]) -> None:
 def ranking(found: Sequence[Result]) -> None:
     if found and isinstance(found[0], results.Path):
         table([(at, f"{one.score:.3g}", one.name) for at, one in enumerate(found, 1)], ("", "score", "path"))
+        return
+    if found and isinstance(found[0], results.Push):
+        table([(one.user, f"{one.score:.3g}", one.message) for one in found if isinstance(one, results.Push)])
         return
     if found and isinstance(found[0], results.Trend):
         _trends([one for one in found if isinstance(one, results.Trend)])
@@ -135,6 +142,22 @@ def _concept(result: results.Concept) -> None:
     if result.concept:
         say(result.concept + f" ({cell(result.entities)})" * bool(result.entities), bold=True)
     table([(one.name, f"{one.score:.3g}", _why(one)) for one in result.results[:5]], indent="  ")
+
+
+@_render.register
+def _recommendations(result: results.Recommendations) -> None:
+    if isinstance(result, results.Critique) and result.where:
+        say(" & ".join(result.where), bold=True)
+    ranking(result.results)
+    if why := result.why_not:
+        say(f"{why.result.name if why.result else why.id}: {why.text}", bold=True)
+        table([(f"{one.value:+.2f}", one.text) for one in (why.result.reasons if why.result else ())], indent="  ")
+
+
+@_render.register
+def _profile(result: results.Profile) -> None:
+    table([("likes", [one.name for one in result.entities[:5]]), ("in short", [one.name for one in result.concepts])])
+    table([(one.kind, one.name, f"{one.score:.3g}", _why(one)) for one in result.results], ("", "name", "score", "why"))
 
 
 def _suspects(found: Sequence[results.Suspect]) -> None:

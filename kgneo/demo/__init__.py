@@ -1,7 +1,12 @@
-"""A small bilingual graph of films, books, people, companies and countries, written from well-known facts."""
+"""A small bilingual graph of films, books, people, companies and countries, written from well-known facts.
+
+Its log is generated.
+"""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from kgneo.demo import log
 
 if TYPE_CHECKING:
     from kgneo.graph import Graph
@@ -16,6 +21,10 @@ NEXT_STEPS = (
     "show Inception",
     "suggest China India Brazil",
     "paths Nolan 'Kate Winslet'",
+    "recommend --like Inception",
+    "critique Inception newer 'not this director'",
+    "trending",
+    "topics",
     "db credentials",
     "db stop",
 )
@@ -23,5 +32,7 @@ NEXT_STEPS = (
 
 def fill(graph: "Graph") -> "Graph":
     graph.load(FOLDER, source="demo", replace=True, yes=True)
+    graph.load(events=log.events(), source="generated log")
     graph.build()
+    graph.recommend(all=True)
     return graph

@@ -64,7 +64,9 @@ def train_concept(store: Store, given: Given) -> Report:
     trees = _filter(found, figures) if given.labels is not None and len(found) >= LEAST_FOR_FILTER else None
     model = models.Model({"trees": trees}, {"labeller": np.frombuffer(labeller.fit(found), np.uint8)})
     with writing(store) as writer:
-        writer.write(models.save("concept", model), statement("build/mark_stale", names=["topics"]))
+        writer.write(
+            models.save("concept", model), statement("build/set_fingerprint", names=["topics"], fingerprint="stale")
+        )
     unused = "The default keeps its untrained order, which the rows did not improve; `--method crf` uses the labeller."
     return Report(figures, notes=[] if trees else [unused])
 

@@ -16,6 +16,8 @@ T = TypeVar("T")
 NAMES = {
     "text": "text query question 问题 查询",
     "query": "query text 查询",
+    "user": "user userid 用户",
+    "item": "item entity itemid 物品",
     "titles": "titles title 标题",
     "entity": "entity 实体",
     "relation": "relation 关系",

@@ -16,7 +16,7 @@ from kgneo.link import linking
 from kgneo.link.question import Question
 from kgneo.link.resolve import named
 from kgneo.link.selection import Selection
-from kgneo.maths import lambdamart
+from kgneo.maths import adversarial, lambdamart
 from kgneo.maths.lambdamart import Judged
 from kgneo.maths.similarity import Floats
 from kgneo.results import Report
@@ -90,6 +90,7 @@ def describe(store: Store, text: str, grades: dict[str, int]) -> Query:
 
 def train_rank(store: Store, given: Given) -> Report:
     """A fifth of the queries choose the number of trees, and another fifth decides whether the model is used."""
+    method = given.choose("default", "lambdamart", "irgan", "irgan-pairwise")
     judgements = read_judgements(store, given)
     if len(judgements) < LEAST_QUERIES:
         raise InputError(
@@ -99,18 +100,20 @@ def train_rank(store: Store, given: Given) -> Report:
     queries = [describe(store, text, judgements[text]) for text in each(texts, "Reading queries")]
     unseen, validation = queries[::PARTS], queries[1::PARTS]
     train = [one for at, one in enumerate(queries) if at % PARTS > 1]
-    trees = lambdamart.fit(_examples(train), _examples(validation))
+    trees: lambdamart.Trees | adversarial.Network
+    if method.startswith("irgan"):
+        trees = adversarial.fit(_examples(train), _examples(validation), method.endswith("pairwise"))
+        model = models.Model(arrays=vars(trees))
+    else:
+        trees = lambdamart.fit(_examples(train), _examples(validation))
+        model = models.Model({"trees": trees.text})
     before = [one.ndcg(one.rows.start) for one in unseen]
     after = [one.ndcg(one.rows.start + trees.scores(one.rows.features)) for one in unseen]
     gain, low, high = mean_interval(np.subtract(after, before).tolist())
     # Half the 95% margin: a gain that chance would give about one time in six is not worth a change.
     used = gain > (high - gain) / 2
     with writing(store) as writer:
-        writer.write(
-            models.save("rank", models.Model({"trees": trees.text}))
-            if used
-            else statement("build/delete_model", name="rank")
-        )
+        writer.write(models.save("rank", model) if used else statement("build/delete_model", name="rank"))
     figures = {
         "queries": len(queries),
         "unseen_queries": len(unseen),

@@ -9,7 +9,14 @@ from kgneo.results import Report
 from kgneo.store.connection import Store
 
 # Each task's module in this package, which has the function train_TASK or evaluate_TASK.
-TRAIN = {"search": "search", "rank": "rank", "concept": "concept"}
+TRAIN = {
+    "search": "search",
+    "rank": "rank",
+    "concept": "concept",
+    "recommend": "recommend",
+    "embed": "embed",
+    "push": "push",
+}
 EVALUATE = TRAIN | {"link": "search", "similar": "explore", "suggest": "explore", "check": "audit"}
 
 

@@ -24,6 +24,7 @@ from kgneo.text import vectors
 from kgneo.text.fold import language
 
 METHODS = ("default", "jaccard", "pmi", "log-pmi", "ngd", "adamic-adar", "relatedness", "coherence", "distributional")
+LEARNED = ("vectors", "bge", "ges", "eges", "m2grl")
 # How many facts are read to find candidates, and then to score more than the k that are asked for.
 SEARCH_FACTS = 6_000
 SPARE_FACTS = 4_000
@@ -107,10 +108,17 @@ def _from_counts(method: str, shared: Ints, first: int, second: Ints, adjacent: 
 
 
 def similar(store: Store, entity: str, other: str | None, method: str, k: int, selection: Selection) -> Similarity:
-    method = chosen("--method", method, METHODS)
+    method = chosen("--method", method, METHODS + (LEARNED if other is None else ()))
     notes: list[str] = []
     source = resolve(store, entity, notes)
     lang = language(entity)
+    if method in LEARNED:
+        from kgneo.recommend import learned
+
+        results = learned.nearest(store, source.entity.id, method, k, selection, lang)
+        return Similarity(
+            results, method, None, {}, notes=notes + ["It has no vector, or none near it passes."] * (not results)
+        )
     if other is None:
         results = nearest(store, source, method, k, selection, lang)
         empty = (

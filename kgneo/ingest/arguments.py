@@ -1,12 +1,13 @@
 """The rows of `--input`: a command's arguments, one call to a row."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from kgneo.errors import InputError
 from kgneo.ingest.columns import Kind
 from kgneo.ingest.options import ReadOptions
-from kgneo.ingest.tables import BadRowError, fit, open_table
+from kgneo.ingest.tables import BadRowError, Table, fit, open_table
 
 _NAMES = {
     "text": "text query question 问题 查询 文本",
@@ -25,7 +26,7 @@ def argument_rows(
     kind = Kind(
         "input", {name: _NAMES.get(name, name) for name in (*required, *optional)}, tuple(required), tuple(required)
     )
-    table = open_table(source, kind, ReadOptions())
+    table = open_table(source, kind, ReadOptions()) if required else _with_any(source, kind)
     for line, cells in table.rows:
         table.line = line
         try:
@@ -35,3 +36,15 @@ def argument_rows(
             continue
         row = {name: cells[at] for name, at in table.header.roles.items() if cells[at] or name in required}
         yield {name: table.split(cell) if name in _LISTS else cell for name, cell in row.items()}
+
+
+def _with_any(source: Any, kind: Kind) -> Table:
+    """Where every argument is optional, the table must still have one of them."""
+    errors = []
+    for options in (ReadOptions(header=True), ReadOptions()):
+        for name in kind.columns:
+            try:
+                return open_table(source, replace(kind, required=(name,), positions=(name,)), options)
+            except InputError as error:
+                errors.append(error)
+    raise errors[0]

@@ -2,7 +2,7 @@
 
 import datetime
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
@@ -18,7 +18,7 @@ from kgneo.store.relations import isa_relations, relations, tokens
 from kgneo.text.fold import key, words
 from kgneo.text.words import spell_out, stem
 
-_CONDITION = re.compile(r"(.+?)\s*(!=|<=|>=|==?|<|>)\s*(.+)", re.DOTALL)
+CONDITION = re.compile(r"(.+?)\s*(!=|<=|>=|==?|<|>)\s*(.+)", re.DOTALL)
 _OPERATORS = str.maketrans("＝＜＞！｜", "=<>!|")
 
 
@@ -28,6 +28,16 @@ class Selection:
 
     conditions: list[str] = field(default_factory=list)
     parameters: dict[str, Any] = field(default_factory=dict)
+    # Each condition as it was given.
+    texts: list[str] = field(default_factory=list)
+
+    @property
+    def typed(self) -> bool:
+        return any(text.startswith("--type") for text in self.texts)
+
+    def without(self, places: Collection[int]) -> "Selection":
+        kept = [at for at in range(len(self.conditions)) if at not in places]
+        return Selection([self.conditions[at] for at in kept], self.parameters, [self.texts[at] for at in kept])
 
     def __bool__(self) -> bool:
         return bool(self.conditions)
@@ -68,7 +78,7 @@ def select(store: Store, types: list[str], where: list[str]) -> Selection:
     """All must hold; `|` separates alternatives within one."""
     asked = ("selection", *types, None, *where)
     if asked not in store.live:
-        selection = Selection()
+        selection = Selection(texts=[f"--type {one}" for one in types] + where)
         for text in types:
             selection.conditions.append(_any_of([_has_type(store, selection, one) for one in _alternatives(text)]))
         selection.conditions += [_condition(store, selection, text) for text in where]
@@ -140,7 +150,7 @@ def _meant(store: Store, text: str) -> tuple[list[str], list[str]]:
 
 
 def _condition(store: Store, selection: Selection, text: str) -> str:
-    parsed = _CONDITION.fullmatch(text.translate(_OPERATORS).strip())
+    parsed = CONDITION.fullmatch(text.translate(_OPERATORS).strip())
     if not parsed:
         raise InputError(f"--where {text!r}: write RELATION OP VALUE, with one of = != < <= > >=, as in 'year>=2010'.")
     name, operator, values = parsed.groups()

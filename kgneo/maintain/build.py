@@ -30,6 +30,7 @@ def _stale(store: Store, graph: Projection, text: str, force: bool = False) -> d
         name: models.digest(graph.fingerprint, text * part.reads_text + behaviour * part.reads_log)
         for name, part in PARTS.items()
         if not part.reads_log or state.size or name in stored or (name == "topics" and only_titles)
+        if name != "vectors" or "embed" in stored
     }
     return {name: fingerprint for name, fingerprint in now.items() if force or stored.get(name) != fingerprint}
 

@@ -9,11 +9,13 @@ from kgneo.ingest.events import instant
 from kgneo.maintain import append
 from kgneo.maintain.build import rebuild
 from kgneo.results import Report
-from kgneo.store import log
+from kgneo.store import log, models
 from kgneo.store.connection import Store
 from kgneo.store.writer import Writer, statement, writing
 
 _DOOMED = """coalesce(list_contains($users, "user") OR list_contains($users, target_user) OR time < $before, false)"""
+# The trained models that learn from users, with their tasks.
+_FROM_LOG = {"irgan": "recommend", "embed": "embed"}
 _PEOPLE = 'SELECT "user" FROM {0} UNION SELECT target_user FROM {0}'
 
 
@@ -34,14 +36,24 @@ def forget(store: Store, users: list[str], before: Any, yes: bool) -> Report:
             raise ConfirmationError(f"This deletes {doomed:,} events for good.")
         people = [_PEOPLE.format(f"(FROM events WHERE {sign} {_DOOMED})") for sign in ("", "NOT")]
         gone = sorted({*users, *events.texts(f"({people[0]}) EXCEPT ({people[1]})", **choice)} - {None})
-        # With this gone, whichever build comes next refits every model, also after a crash.
-        writer.write(statement("build/delete_model", name="basis"))
+        # With these gone, whichever build comes next refits every model, also after a crash.
+        trained = {name: one for name in _FROM_LOG if users and (one := models.load(store, name))}
+        dropped = ["basis", *trained, *["preferred recommender"] * bool(trained)]
+        writer.write(*(statement("build/delete_model", name=name) for name in dropped))
         for block in blocks:
             _rewrite(writer, events, block, choice)
         for start in range(0, len(gone), 200):
             writer.submit(statement("log/delete_users", ids=gone[start : start + 200]))
         writer.wait()
         notes = rebuild(store, writer).notes
+    for name, model in trained.items():
+        from kgneo.evaluate import labels, tasks
+
+        store.refresh()
+        try:
+            tasks.train(store, _FROM_LOG[name], labels.Given(method=model.data["method"]))
+        except InputError as error:
+            notes.append(f"The {name} model was dropped, and could not be trained again: {error}")
     return Report({"events forgotten": doomed, "users forgotten": len(gone)}, notes=notes)
 
 

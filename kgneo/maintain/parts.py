@@ -87,7 +87,14 @@ def write_behaviour(job: Job) -> None:
 
     links.write_behaviour(job.writer, job.log, job.afresh)
     job.counts |= {name: count for name, count in job.log.report.items() if count or name == "events kept"}
-    job.finish("behaviour", models.Model({"end": job.log.span and job.log.span[1], "queries": len(job.log.queries)}))
+    known = job.log
+    data = {
+        "end": known.span and known.span[1],
+        "queries": len(known.queries),
+        "step": known.state.step,
+        "scale": known.scale,
+    }
+    job.finish("behaviour", models.Model(data))
 
 
 def write_heat(job: Job) -> None:
@@ -104,6 +111,20 @@ def write_topics(job: Job) -> None:
     found = building.find(job.store, *known, int(rules_of(job.store.settings).topics), "default", job.afresh)
     building.write(job.writer, found, job.fingerprint, job.afresh)
     job.counts |= {"concepts": len(found.concepts), "topics": len(found.topics.topics)}
+
+
+def write_recommender(job: Job) -> None:
+    from kgneo.recommend import building
+
+    job.counts |= building.build(job.writer, job.graph, job.log, job.fingerprint, job.afresh)
+
+
+def write_vectors(job: Job) -> None:
+    from kgneo.recommend import learned
+
+    if model := models.load(job.store, "embed"):
+        learned.write_vectors(job.writer, model)
+    job.finish("vectors")
 
 
 class Part(NamedTuple):
@@ -123,4 +144,6 @@ PARTS = {
     "behaviour": Part(write_behaviour, reads_log=True),
     "heat": Part(write_heat, reads_log=True),
     "topics": Part(write_topics, reads_text=True, reads_log=True),
+    "recommender": Part(write_recommender, reads_text=True, reads_log=True),
+    "vectors": Part(write_vectors),
 }

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 def mix(columns: list[NDArray[Any]]) -> NDArray[np.uint64]:
     """A hash of each row of some columns of integers."""
     mixed = np.zeros(len(columns[0]), np.uint64)
-    for column in columns:
+    # A last round, so that neighbouring values in the last column get unrelated hashes.
+    for column in (*columns, mixed):
         mixed = (mixed + column.astype(np.uint64) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
         mixed ^= mixed >> np.uint64(31)
     return mixed

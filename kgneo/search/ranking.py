@@ -109,9 +109,10 @@ def _trained(store: Store) -> Any:
     model = models.load(store, "rank")
     if model is None:
         return None
+    from kgneo.maths.adversarial import Network
     from kgneo.maths.lambdamart import Trees
 
-    return Trees(model.data["trees"])
+    return Trees(model.data["trees"]) if model.data else Network(**model.arrays)
 
 
 def _anchors(store: Store, reading: Reading) -> list[Anchor]:

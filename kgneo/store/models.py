@@ -38,6 +38,15 @@ def load(store: Store, name: str) -> Model | None:
     return None
 
 
+def load_together(store: Store, *names: str) -> list[Model | None]:
+    """Models that were saved in one transaction. They are read again if a writer came between them."""
+    while True:
+        before = store.read(query("graph/header"))
+        found = [load(store, name) for name in names]
+        if store.read(query("graph/header")) == before or not all(found):
+            return found
+
+
 def fingerprints(store: Store) -> dict[str, str | None]:
     """Every stored model, with the fingerprint of the inputs that it was built from."""
     return {name: fingerprint for name, fingerprint in store.read(query("build/fingerprints"))}  # noqa: C416

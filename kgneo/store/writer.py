@@ -145,10 +145,17 @@ def _prepare(store: Store, session: neo4j.Session) -> None:
         session.execute_write(_run, [statement("graph/create_locks")])
 
 
+def create_index(store: Store, name: str) -> None:
+    """One that only some graphs need."""
+    with store.explained(), store.session() as session:
+        session.execute_write(_run, [statement(f"schema/{name}")])
+        session.run(query("graph/await_indexes")).consume()
+
+
 def drop_schema(store: Store) -> None:
     """Remove the graph's header, the locks and the indexes: the last traces of kgneo."""
     drops = [query("schema/drop", kind="CONSTRAINT", name=quote(constraint_name(one))) for one in UNIQUE]
-    drops += [query("schema/drop", kind="INDEX", name=quote(name)) for name in INDEXES]
+    drops += [query("schema/drop", kind="INDEX", name=quote(name)) for name in (*INDEXES, "kg_vectors")]
     with store.explained(), store.session() as session:
         session.execute_write(_run, [statement("graph/delete_header")])
         session.execute_write(_run, [(text, {}) for text in drops])

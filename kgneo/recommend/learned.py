@@ -1,0 +1,85 @@
+"""The recommenders that `train` stores: item embeddings, and IRGAN's generator."""
+
+import numpy as np
+
+from kgneo.behaviour.tastes import Column
+from kgneo.errors import InputError
+from kgneo.link.selection import Selection
+from kgneo.recommend.blend import History
+from kgneo.recommend.catalogue import Catalogue
+from kgneo.recommend.methods import Scored, Scorer, of_vectors, signed
+from kgneo.recommend.terms import Term
+from kgneo.results import Reason, Similar
+from kgneo.store import models, naming
+from kgneo.store.connection import Store
+from kgneo.store.queries import query
+from kgneo.store.writer import Writer, statement
+
+
+def model_name(method: str) -> str:
+    return "irgan" if method.startswith("irgan") else "embed"
+
+
+def trained(store: Store, method: str) -> models.Model:
+    name = model_name(method)
+    model = store.cached(name, lambda: models.load(store, name))
+    if model is None or model.data["method"] != method:
+        raise InputError(
+            f"{method} is not trained. Run `kgneo train {'embed' if name == 'embed' else 'recommend'} --method {method}`."
+        )
+    return model
+
+
+def scorer(store: Store, catalogue: Catalogue, method: str) -> Scorer:
+    """Items that are newer than the model have vectors of zero."""
+    model = trained(store, method)
+    numbers = {one: at for at, one in enumerate(model.data["ids"])}
+    rows = np.array([numbers.get(one, -1) for one in catalogue.ids])
+    table = model.arrays["items"][rows].astype(np.float32) * (rows >= 0)[:, None]
+    if model_name(method) == "embed":
+        return of_vectors(table)
+    biases = np.where(rows >= 0, model.arrays["biases"][rows], model.arrays["biases"].min())
+    return of_factors(dict(zip(model.data["users"], model.arrays["users"], strict=True)), table, biases)
+
+
+def of_factors(users: dict[str, Column], items: Column, biases: Column) -> Scorer:
+    """Someone whom the model has not met points the way of their items, as far as the usual user does."""
+    length = float(np.median([np.linalg.norm(one) for one in users.values()]))
+
+    def score(history: History) -> Scored:
+        vector = users.get(history.user or "")
+        if vector is None:
+            known, own = signed(history)
+            vector = own @ items[history.items[known]]
+            vector = vector * length / max(float(np.linalg.norm(vector)), 1e-9)
+        taste = items @ vector
+        return Scored(
+            taste + biases, lambda item: [Term("factors", float(taste[item])), Term("popularity", float(biases[item]))]
+        )
+
+    return score
+
+
+def write_vectors(writer: Writer, model: models.Model) -> None:
+    """An item with no clicks and no facts has no vector."""
+    rows = np.flatnonzero(model.arrays["items"].any(1))
+    for start in range(0, len(rows), 5_000):
+        part = rows[start : start + 5_000]
+        ids = [model.data["ids"][at] for at in part.tolist()]
+        writer.submit(statement("embed/write", ids=ids, vectors=model.arrays["items"][part].astype(float).tolist()))
+    writer.wait()
+
+
+def nearest(store: Store, item: str, method: str, k: int, selection: Selection, lang: str) -> list[Similar]:
+    """By the vector index. `method` is `vectors` for whichever embedding was trained."""
+    if method != "vectors":
+        trained(store, method)
+    elif "embed" not in models.fingerprints(store):
+        raise InputError("No item embedding is trained. Run `kgneo train embed`.")
+    text, depth = query("embed/nearest", filter=selection.cypher), (k + 20) * (30 if selection else 2)
+    found = store.value(text, id=item, k=k, depth=depth, naming=store.naming(lang), **selection.parameters)
+    why = "点击和事实的嵌入向量相近" if lang == "zh" else "close in the embedding of clicks and facts"
+    return [
+        Similar(one, naming.display(name), cosine, [Reason("embedding", why, cosine)], [], 0, [])
+        for one, name, cosine in found
+    ]

@@ -1,0 +1,134 @@
+"""Tune the blend on a time-ordered cut of the log: from each user's earlier likes, foretell the later ones."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import optimize
+from scipy.special import logsumexp
+
+from kgneo.behaviour.tastes import Column, Tastes
+from kgneo.maths.hashing import mix
+from kgneo.maths.top import best
+from kgneo.recommend import blend
+from kgneo.recommend.blend import BEHAVIOUR, BY_BEHAVIOUR, BY_PROPERTY, HISTORY, PRIOR, PRIORS, History
+from kgneo.recommend.catalogue import Catalogue
+
+USERS = 1_500
+LEAST_USERS = 30
+HELD_OUT = 40
+# This share of the items has its events hidden, to learn how to score new ones.
+NEW_ITEMS = 0.2
+RIVALS = 200
+STIFFNESS = 3.0
+LEVELLED = 500
+# A hidden item is as good as any other; one that nobody has yet liked is likely worse.
+DOUBT = 1.5
+HEAT = [blend.BY_STANDING.start + at for at, name in enumerate(blend.STANDING) if name.startswith("hot")]
+BASE = blend.BY_STANDING.start + list(blend.STANDING).index("base")
+
+
+def in_order(tastes: Tastes) -> Tastes:
+    """By user and time; where times tie or are missing, in an order that says nothing."""
+    return tastes[np.lexsort((mix([tastes.users, tastes.items]), np.nan_to_num(tastes.times), tastes.users))]
+
+
+def cut(tastes: Tastes, users: int, most: int) -> Column:
+    """Marks the last fifth, up to `most`, of the likes of the most recently active users, with all that follows."""
+    liked = np.flatnonzero(tastes.weights > 0)
+    owners, starts, counts = np.unique(tastes.users[liked], return_index=True, return_counts=True)
+    last = np.nan_to_num(tastes.times[liked[starts + counts - 1]])
+    able = np.flatnonzero(counts > 1)
+    chosen = able[np.lexsort((mix([owners[able]]), -last[able]))[:users]]
+    firsts = np.full(int(tastes.users.max(initial=0)) + 1, len(tastes))
+    firsts[owners[chosen]] = liked[starts[chosen] + counts[chosen] - np.minimum(-(-counts[chosen] // 5), most)]
+    return np.asarray(np.arange(len(tastes)) >= firsts[tastes.users])
+
+
+def histories(catalogue: Catalogue, past: Tastes, future: Tastes) -> Iterator[tuple[History, Column, Tastes]]:
+    """For each user with a future: their history, all that they have seen, and that future."""
+    for user in np.unique(future.users).tolist():
+        own = past[slice(*np.searchsorted(past.users, [user, user + 1]))]
+        last = own[-HISTORY:]
+        history = History.of(last.items, last.weights, last.times, catalogue.rows[last.items])
+        yield history, own.items, future[slice(*np.searchsorted(future.users, [user, user + 1]))]
+
+
+def tuned(catalogue: Catalogue, tastes: Tastes) -> Column:
+    """The weights that make the held-out likes likeliest, under a softmax over the top of each user's list."""
+    held, rng = cut(tastes, USERS, HELD_OUT), np.random.default_rng(0)
+    if len(np.unique(tastes.users[held])) < LEAST_USERS:
+        return PRIORS
+    new = (rng.random(len(catalogue.ids)) < NEW_ITEMS) & (np.diff(catalogue.rows.indptr) > 0)
+    past, hidden = tastes[~held & ~new[tastes.items]], tastes[~held & new[tastes.items]]
+    model, examples = blend.fit(catalogue, past), ([], [])
+    liked = np.flatnonzero(model.counts)
+    pools, sums = (liked, np.flatnonzero(new)), []
+    for history, seen, future in histories(catalogue, past, tastes[held & (tastes.weights > 0)]):
+        behaviour = model.behaviour(history)
+        scores = model.scores(history, behaviour)
+        scores[seen] = scores[
+            hidden.items[slice(*np.searchsorted(hidden.users, future.users[0] + np.arange(2)))]
+        ] = -np.inf
+        # The tuned top may lean on the graph, as the untuned does, or on behaviour.
+        leaning = scores + 12 * behaviour @ PRIOR[BY_BEHAVIOUR] + model.standing[:, 0]
+        both = []
+        for pool, own in zip(pools, examples, strict=True):
+            items = pool[np.union1d(best(leaning[pool], RIVALS), best(scores[pool], RIVALS // 2))]
+            items = items[np.isfinite(scores[items])]
+            signals = model.signals(history, behaviour, items, catalogue.rows[items]).astype(np.float32)
+            targets = np.isin(items, future.items)
+            both.append((signals, targets.sum()))
+            if targets.any():
+                own.append((signals - signals.mean(0), targets / np.sqrt(targets.sum())))
+        sums += [both] * (len(sums) < LEVELLED and all(len(signals) for signals, _ in both))
+    usual = _weights(examples[0]) if len(examples[0]) >= LEAST_USERS else PRIOR
+    weights = np.array([usual, _weights(examples[1]) if len(examples[1]) >= LEAST_USERS else usual])
+    if len(examples[1]) >= LEAST_USERS and sums:
+        weights[1, BASE] += _level(weights, sums)
+    return weights
+
+
+def _level(weights: Column, users: list[list[tuple[Column, int]]]) -> float:
+    """What puts new items on the scale of the others: they get their share of the likes, less a doubt."""
+    leads = [logsumexp(new @ weights[1]) - logsumexp(old @ weights[0]) for (old, _), (new, _) in users]
+    old, new = (1 + sum(user[side][1] for user in users) for side in range(2))
+    return float(np.log(new / old) - np.median(leads) - DOUBT)
+
+
+def _weights(examples: list[tuple[Column, Column]]) -> Column:
+    signals, targets = map(np.concatenate, zip(*examples, strict=True))
+    sizes = np.array([len(own) for _, own in examples])
+    starts = np.append(0, np.cumsum(sizes)[:-1])
+    mass, wanted = np.add.reduceat(targets, starts), targets.astype(np.float32) @ signals
+
+    def chances(weights: Column) -> tuple[Column, float]:
+        scores = signals @ weights.astype(np.float32)
+        tops = np.maximum.reduceat(scores, starts)
+        odds = np.exp(scores - np.repeat(tops, sizes))
+        totals = np.add.reduceat(odds, starts)
+        value = mass @ (np.log(totals) + tops) - wanted @ weights + STIFFNESS * ((weights - PRIOR) ** 2).sum() / 2
+        return (odds * np.repeat(mass / totals, sizes)).astype(np.float32), float(value)
+
+    # A like can only attract, and a dislike always pushes away.
+    low, high = np.full(len(PRIOR), -np.inf), np.full(len(PRIOR), np.inf)
+    low[BY_BEHAVIOUR], low[BY_PROPERTY], low[blend.GRAPH_RECENT], low[blend.BY_TASTE] = 0, 0.02, 0, 0
+    low[HEAT] = 0
+    dislikes = [at for at, (_, view, _) in enumerate(BEHAVIOUR) if view == blend.DISLIKED] + [blend.GRAPH_DISLIKED]
+    low[dislikes], high[dislikes] = -np.inf, -0.02
+    weights = np.clip(0.3 * PRIOR, low, high)
+    shares, value = chances(weights)
+    for _ in range(20):
+        # Newton's method, with each step a bounded least-squares problem.
+        rooted = signals * np.sqrt(shares)[:, None]
+        means = np.add.reduceat(signals * shares[:, None], starts).astype(float)
+        curvature = rooted.T @ rooted - means.T @ (means / mass[:, None]) + (STIFFNESS + 0.1) * np.eye(len(PRIOR))
+        slope, root = means.sum(0) - wanted + STIFFNESS * (weights - PRIOR), np.linalg.cholesky(curvature)
+        step = optimize.lsq_linear(root.T, -np.linalg.solve(root, slope), (low - weights, high - weights), "bvls").x
+        for size in (1, 0.4, 0.1, 0.02, 0.003, 0):
+            shares, better = chances(weights + size * step)
+            if better <= value + 0.2 * size * (slope @ step):
+                break
+        weights, gain, value = weights + size * step, value - better, better
+        if gain < 1e-4 * mass.sum():
+            break
+    return np.asarray(weights)
