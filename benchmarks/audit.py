@@ -8,7 +8,7 @@ import numpy as np
 from datasets import graph_of, report, rows, sections, timed
 
 from kgneo.audit import auditor, estimate, published
-from kgneo.audit.evidence import Described
+from kgneo.audit.evidence import Described, Evidence
 from kgneo.audit.known import Known
 from kgneo.evaluate.metrics import roc_auc
 from kgneo.maths import embedding
@@ -31,18 +31,15 @@ def clean(data, name):
     return Facts(np.unique(np.array(triples, np.int32), axis=0), len(entities), len(kinds)), described
 
 
-def unforeseen(facts, described, kind, sources, rng):
-    """Errors that the audit does not generate: an end's namesake, or another neighbour of the head as the tail."""
+def unforeseen(facts, kind, sources, rng):
+    """Errors that the audit does not generate: a relation's commonest tail, or a tail that is a neighbour of the right one."""
     made = facts.triples[sources]
-    if kind == "namesake":
-        bearers = {}
-        for at, one in enumerate(described):
-            bearers.setdefault(one.name.lower().rpartition(" ")[2], []).append(at)
-        groups = (bearers[described[at].name.lower().rpartition(" ")[2]] for at in made[:, 2])
-        made[:, 2] = [group[rng.integers(len(group))] for group in groups]
+    if kind == "default value":
+        own = np.split(facts.sorted[:, 2], facts.relation_starts[1:-1])
+        made[:, 2] = np.array([np.bincount(tails).argmax() for tails in own])[made[:, 1]]
     else:
         starts, _, neighbours, _ = facts.adjacency
-        made[:, 2] = neighbours[rng.integers(starts[made[:, 0]], starts[made[:, 0] + 1])]
+        made[:, 2] = neighbours[rng.integers(starts[made[:, 2]], starts[made[:, 2] + 1])]
     return made[~facts.holds(made)]
 
 
@@ -55,10 +52,10 @@ def dirty(facts, described, rate, kind):
         sources = rng.permutation(len(right))[: round(len(right) * (1 - rate))]
         wrong, used = facts.corrupt(right[sources], "look-alike", rng)
         right = np.delete(right, sources[used], axis=0)
-    elif kind in ("namesake", "wrong column"):
-        wrong = unforeseen(facts, described, kind, sources, rng)
+    elif kind in ("default value", "next door"):
+        wrong = unforeseen(facts, kind, sources, rng)
     else:
-        wrong = facts.corrupt(right[sources], kind, rng)[0]
+        wrong = facts.corrupt(right[sources], kind, rng, Evidence(facts, described).namesakes())[0]
     wrong = wrong[np.sort(np.unique(wrong, axis=0, return_index=True)[1])][:count]
     triples = np.vstack([right, wrong])
     return Facts(triples, facts.size, facts.relations), np.arange(len(triples)) < len(right)
@@ -104,7 +101,8 @@ def default(data):
     for name in ("fb15k-237", "codex-m"):
         cases += [(name, "uniform", 1), *((name, kind, rate) for kind in ("look-alike", "uniform") for rate in RATES)]
     cases += [
-        ("fb15k-237", kind, 0.9) for kind in ("replacing", "swapped", "wrong relation", "namesake", "wrong column")
+        ("fb15k-237", kind, 0.9)
+        for kind in ("replacing", "swapped", "wrong relation", "namesake", "neighbour", "default value", "next door")
     ]
     in_processes(partial(default_case, data), cases)
 

@@ -241,7 +241,7 @@ def embeddings(data):
 
     for name in ("wikispeedia", "ml-100k-kg"):
         with graph_of(data, name) as graph:
-            catalogue, clicks = embed.click_graph(graph.store)
+            _, clicks = embed.click_graph(graph.store)
             for method in item_vectors.METHODS:
                 report(name, *timed(lambda method=method: graph.evaluate("embed", method=method).counts))
         hidden, rng, size = embed.Hidden(clicks, 1 / 3, 0), np.random.default_rng(0), clicks.shape[0]

@@ -32,9 +32,9 @@ LEAST_FACTS = 40
 FEW_FACTS = 2_000
 EXPLAINED = 200
 ASSUMES = (
-    "The estimate assumes errors like those that kgneo generates: a look-alike or random entity, swapped ends, a wrong "
-    "relation. Errors that are subtler, or that agree with one another, make it too high. --sample gives one that "
-    "assumes nothing."
+    "The estimate assumes errors like those that kgneo generates: a look-alike, namesake or random entity, swapped "
+    "ends, a wrong relation or column. Errors that are subtler, or that agree with one another, make it too high. "
+    "--sample gives one that assumes nothing."
 )
 
 

@@ -14,7 +14,7 @@ from kgneo.store.writer import writing
 from kgneo.text.fold import key, language
 
 # A claim that the graph lacks is, before any evidence, about as likely wrong as right, in these ways.
-CLAIM_PRIORS = np.array([0.45, 0.35, 0.1, 0.05, 0.05])
+CLAIM_PRIORS = np.array([0.45, 0.35, 0.06, 0.04, 0.04, 0.03, 0.03])
 _ROOM = ("the fewer values a relation gives, the less likely one is missing", "关系的取值越少，越不可能缺少这一个")
 
 

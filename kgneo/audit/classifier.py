@@ -18,21 +18,27 @@ RECIPE = Recipe("distmult", 64, 8, 2, 0.2, decay=0.01, look_alike=0.7)
 
 
 class Error(NamedTuple):
-    """A kind of error to learn from: how it is made, its share of the errors, and the most trees that it gets."""
+    """A kind of error to learn from: how it is made, its share of the errors, and the most trees that it gets.
+
+    `plain` is the share of its examples that are taken to be unlike any true fact.
+    """
 
     name: str
     corruption: str
     share: float
     rounds: int
+    plain: float
 
 
 # A value that is "added" stands beside the right one; one that "replaces" stands in its place.
 ERRORS = (
-    Error("added look-alike", "look-alike", 0.5, 160),
-    Error("replacing look-alike", "look-alike", 0.25, 80),
-    Error("random entity", "uniform", 0.11, 40),
-    Error("swapped ends", "swapped", 0.07, 30),
-    Error("wrong relation", "wrong relation", 0.07, 30),
+    Error("added look-alike", "look-alike", 0.45, 160, 0.38),
+    Error("replacing look-alike", "look-alike", 0.22, 80, 0.38),
+    Error("random entity", "uniform", 0.09, 40, 0.75),
+    Error("swapped ends", "swapped", 0.05, 30, 0.75),
+    Error("wrong relation", "wrong relation", 0.05, 30, 0.75),
+    Error("wrong column", "neighbour", 0.07, 30, 0.25),
+    Error("namesake", "namesake", 0.1, 30, 0.25),
 )
 LEAST_ERRORS, MOST_ERRORS = 60_000, 280_000
 MOST_FACTS = 400_000
@@ -116,12 +122,12 @@ class Fitted:
     error_sources: Column
 
 
-def _errors(facts: Facts, rng: np.random.Generator) -> tuple[Triples, Column, Column, Column]:
+def _errors(facts: Facts, names: Column, rng: np.random.Generator) -> tuple[Triples, Column, Column, Column]:
     """The errors, what each hides, its kind, and its source."""
     count, parts = np.clip(len(facts.triples), min(LEAST_ERRORS, 8 * len(facts.triples)), MOST_ERRORS), []
-    for at, (name, kind, share, _) in enumerate(ERRORS):
+    for at, (name, kind, share, *_) in enumerate(ERRORS):
         sources = rng.integers(len(facts.triples), size=int(count * share))
-        made, rows = facts.corrupt(facts.triples[sources], kind, rng)
+        made, rows = facts.corrupt(facts.triples[sources], kind, rng, names)
         original = facts.triples[sources[rows]][:, [0, 2]]
         hidden = np.where(name.startswith("replacing") & (original != made[:, [0, 2]]), original, -1)
         parts.append((made, hidden, np.full(len(made), at), sources[rows]))
@@ -159,7 +165,7 @@ def fit(evidence: Evidence, each: Map = map, seed: int = 0) -> Fitted:
     """`each` is a `map` that may run its calls elsewhere."""
     facts, rng = evidence.facts, np.random.default_rng(seed)
     embeddings = each(_embedding, [facts] * FOLDS, range(FOLDS))
-    errors, hidden, kinds, sources = _errors(facts, rng)
+    errors, hidden, kinds, sources = _errors(facts, evidence.namesakes(), rng)
     order = rng.permutation(len(facts.triples))
     learnt, rest = np.sort(order[:MOST_FACTS]), np.sort(order[MOST_FACTS:])
     triples = np.vstack([facts.triples[learnt], errors])

@@ -5,15 +5,13 @@ import math
 import numpy as np
 from scipy import optimize, special
 
+from kgneo.audit.classifier import ERRORS
 from kgneo.maths.intervals import Z95, wilson
 from kgneo.maths.pagerank import pagerank
 from kgneo.maths.triples import Column, Facts
 
 IMPORTANCES = ("uniform", "structure", "relation")
 THRESHOLDS = ("mixture", "lambda0", "lambda1", "lambda1-prime", "z-score", "globalopt")
-# For each kind of error, the share of its generated examples that are taken to be unlike any true fact.
-PLAIN_SHARES = np.array([0.38, 0.38, 0.75, 0.75, 0.75])
-PLAINEST_SHARES = np.array([0.1, 0.1, 0.6, 0.6, 0.6])
 LEAST_SHARE = 0.002
 
 
@@ -28,8 +26,12 @@ def error_shares(scores: Column, errors: Column, kinds: Column, sources: Column)
     Where only errors score, the facts found there tell how many errors there are in all. Among errors that are
     hard to tell, true facts are counted too, so the figure is capped by twice that from the plainest errors.
     """
-    found, plainest = (_shares(scores, errors, kinds, sources, depths) for depths in (PLAIN_SHARES, PLAINEST_SHARES))
-    return np.asarray(found * min(1, 2 * plainest.sum() / max(found.sum(), 1e-9), 0.9 / max(found.sum(), 1e-9)))
+    plain = np.array([error.plain for error in ERRORS])
+    depths = plain, np.where(plain < 0.5, 0.1, plain - 0.15)
+    found, plainest = (_shares(scores, errors, kinds, sources, one) for one in depths)
+    found *= min(1, 2 * plainest.sum() / max(found.sum(), 1e-9))
+    # Many errors vouch for one another, which hid about this much of them on the development graph.
+    return np.asarray(found * min(1 + 0.3 * found.sum() ** 2, 0.9 / max(found.sum(), 1e-9)))
 
 
 def _shares(scores: Column, errors: Column, kinds: Column, sources: Column, depths: Column) -> Column:
@@ -60,7 +62,7 @@ def calibrated(scores: Column, shares: Column) -> Column:
 def interval(accuracy: float, count: float) -> list[float]:
     """Sampling error, and the margin that other kinds and rates of error needed on the development graphs."""
     errors = 1 - accuracy
-    half = 0.018 + 0.065 * errors + Z95 * math.sqrt((errors + 1 / count) / (PLAIN_SHARES[0] * count))
+    half = 0.018 + 0.065 * errors + Z95 * math.sqrt((errors + 1 / count) / (ERRORS[0].plain * count))
     return [max(0.0, accuracy - half), min(1.0, accuracy + half)]
 
 

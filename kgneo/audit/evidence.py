@@ -15,7 +15,7 @@ from kgneo.maths.hashing import mix
 from kgneo.maths.top import best_in_groups
 from kgneo.maths.triples import Column, Facts, Paths, Triples
 from kgneo.maths.vectors import Matrix
-from kgneo.text.fold import HAN
+from kgneo.text.fold import HAN, fold, has_han
 from kgneo.text.words import terms
 
 TRAITS = 64
@@ -102,6 +102,13 @@ class Evidence:
             single = np.bincount(side.sorted[:, 1], counts == 1, side.relations)
             found.append((side, np.diff(side.relation_starts) / holders, single / holders))
         return found
+
+    def namesakes(self) -> Column:
+        """A number for each entity, shared by those with the same last word, or the same two last Han characters."""
+        names = (fold(one.name) for one in self.described)
+        return np.unique(
+            [one[-2:] if has_han(one[-1:]) else one.rpartition(" ")[2] for one in names], return_inverse=True
+        )[1]
 
     def own(self, triples: Triples, hidden: Column) -> tuple[Column, Paths]:
         """The features that nothing is fitted for, and the paths.

@@ -31,8 +31,8 @@ K = 10
 USERS = 3_000
 LEAST_USERS = 5
 Scores = Callable[[History], Column]
-FACTORS, PRETRAINING, ROUNDS = 5, 60, 15
-# IRGAN's softmax reads every item for every user, in each of its 750 passes.
+FACTORS, PRETRAINING, ROUNDS = 10, 60, 10
+# IRGAN's softmax reads every item for every user, in each of its 500 passes.
 MOST_CELLS = 30_000_000
 
 

@@ -16,7 +16,7 @@ Table = NDArray[np.float32]
 
 @dataclass(frozen=True)
 class Recipe:
-    """With a `margin`, the loss is a hinge and entities stay within the unit ball; with none, it is logistic.
+    """With a `margin`, the loss is a hinge and vectors have length 1; with none, it is logistic.
 
     `look_alike` is the share of negatives drawn from the relation's own slot, and not from all entities.
     """
@@ -138,17 +138,18 @@ def _step(table: Any, squares: Any, row: Any, gradient: Any, rate: Any, decay: A
         vector[i] += step * gradient[i]
         gradient[i] = 0
         length += vector[i] * vector[i]
-    if bounded and length > 1:
-        shrink = ONE / np.sqrt(length)
+    if bounded:
+        shrink = ONE / np.sqrt(length + np.float32(1e-12))
         for i in range(len(vector)):
             vector[i] *= shrink
 
 
 @compiled.fast
 def _constrain(model: int, r: Any) -> None:
-    """TransH's normal has length 1, and so has each of RotatE's complex numbers."""
+    """TransH's two vectors have length 1, and so has each of RotatE's complex numbers."""
     first, second = r[: len(r) // 2], r[len(r) // 2 :]
     if model == 1:
+        first /= np.sqrt(np.sum(first * first))
         second /= np.sqrt(np.sum(second * second))
     elif model == 6:
         for i in range(len(first)):
@@ -211,5 +212,5 @@ def _epoch(
             score(model, h, r, t, weight, dh, dr, dt)
             _step(entities, entity_squares, head, dh, pace, pull, bounded)
             _step(entities, entity_squares, tail, dt, pace, pull, bounded)
-            _step(relations, relation_squares, kind, dr, pace, pull, False)
+            _step(relations, relation_squares, kind, dr, pace, pull, bounded and model != 1)
             _constrain(model, r)

@@ -12,7 +12,6 @@ from kgneo.maths import compiled
 # Rows of (head, relation, tail).
 Triples = NDArray[np.int32]
 Column = NDArray[Any]
-ERRORS = ("look-alike", "uniform", "swapped", "wrong relation")
 PATHS = 40
 
 
@@ -87,10 +86,13 @@ class Facts:
     def degrees(self) -> Column:
         return np.bincount(self.triples[:, [0, 2]].ravel(), minlength=self.size)
 
-    def corrupt(self, triples: Triples, kind: str, rng: np.random.Generator) -> tuple[Triples, Column]:
+    def corrupt(
+        self, triples: Triples, kind: str, rng: np.random.Generator, names: Column | None = None
+    ) -> tuple[Triples, Column]:
         """An error of one kind from each triple, and its source's row; those that are facts are left out.
 
-        A look-alike error has a head or tail drawn, by frequency, from that slot of that relation.
+        A look-alike error has a head or tail drawn, by frequency, from that slot of that relation. Namesakes are
+        entities with one number in `names`.
         """
         made, rows = triples.copy(), np.arange(len(triples))
         ends = 2 * rng.integers(2, size=len(made))
@@ -99,6 +101,14 @@ class Facts:
             made[rows, ends] = self.sorted[rng.integers(low, high), ends]
         elif kind == "uniform":
             made[rows, ends] = rng.choice(np.flatnonzero(self.degrees), len(made))
+        elif kind == "neighbour":
+            starts, _, neighbours, _ = self.adjacency
+            made[:, 2] = neighbours[rng.integers(starts[made[:, 0]], starts[made[:, 0] + 1])]
+        elif kind == "namesake":
+            assert names is not None
+            order = np.argsort(names, kind="stable")
+            low, high = (np.searchsorted(names[order], names[made[rows, ends]], side) for side in ("left", "right"))
+            made[rows, ends] = order[rng.integers(low, high)]
         elif kind == "swapped":
             made = np.ascontiguousarray(made[:, ::-1])
         else:

@@ -70,7 +70,7 @@ class History:
         later = np.sort(times[liked > 0])
         # Likes at one moment, or with no time, are equally recent.
         after = len(later) - (np.searchsorted(later, times, "left") + np.searchsorted(later, times, "right")) / 2
-        recent = liked * 0.85**after
+        recent = liked * 0.75**after
         views = [
             liked / np.sqrt(max(liked.sum(), 1)),
             recent / max(recent.sum(), 1e-300),

@@ -19,6 +19,8 @@ CANDIDATES = 80
 LATER_BASKETS, LATER_DAYS, VIEW_DAYS = 3, 60, 7
 # How far a partner's own popularity is divided out: 0.5 gives the cosine.
 DAMPING = 0.2
+# Pairs are counted over a long time, and a partner is then weighed by how it sells this season.
+HALF_LIFE, SEASON, SEASONAL = 180 * DAY, 14 * DAY, 0.4
 _VARYING = frozenset(
     """red orange yellow green blue purple violet pink brown black white grey gray silver gold golden beige ivory cream
     navy turquoise teal lilac mint rose amber aqua light dark pale small medium large mini big xs s m l xl xxl size""".split()
@@ -79,9 +81,8 @@ def pairs(buys: Rows, views: Rows, families: Column) -> Pairs:
     sessions, firsts, places = np.unique(buys.sessions, return_index=True, return_inverse=True)
     baskets = Matrix((matrix(places, buys.items, 1, (len(sessions), size)) > 0).astype(np.float32))
     users, times, sizes = sessions >> 32, np.nan_to_num(buys.times[firsts]), np.diff(baskets.indptr)
-    weights = 0.5 ** ((times.max(initial=0) - times) / max(np.ptp(times) / 8 if len(times) else 0, 30 * DAY)) / np.sqrt(
-        sizes
-    )
+    ages = times.max(initial=0) - times
+    weights, recent = 0.5 ** (ages / HALF_LIFE) / np.sqrt(sizes), 0.5 ** (ages / SEASON) / np.sqrt(sizes)
     # Where most orders are of one item, the complement comes in a later order.
     onward, later = baskets, 0.02 + float(np.mean(sizes == 1)) if len(sizes) else 0
     for gap in range(1, LATER_BASKETS + 1):
@@ -98,7 +99,8 @@ def pairs(buys: Rows, views: Rows, families: Column) -> Pairs:
     )
     viewed = _viewed(views, users, times, bought)
     own = weights @ viewed + mass
-    partners = scaled(onward, by_column=mass**-DAMPING), scaled(baskets, by_column=mass**-DAMPING)
+    season = ((recent @ baskets * weights.sum() / max(recent.sum(), 1e-9) + 1) / (mass + 1)) ** SEASONAL
+    partners = [scaled(one, by_column=season * mass**-DAMPING) for one in (onward, baskets)]
     sources = scaled(baskets, weights, mass ** (DAMPING - 1)), scaled(viewed, weights, own ** (DAMPING - 1))
     together, instead = (
         neighbours.product(Matrix(left.T), right, CANDIDATES) for left, right in zip(sources, partners, strict=True)
