@@ -16,10 +16,13 @@ from kgneo.results import (
     Checked,
     Concept,
     Critique,
+    Description,
     Link,
     Loaded,
+    Parent,
     Paths,
     Profile,
+    Proposal,
     Push,
     Recommendations,
     RelationGraph,
@@ -104,7 +107,7 @@ class Graph:
         return self.store
 
     def _for(self, task: str) -> Store:
-        return self._any() if task in ("concept", "describe") else self._loaded()
+        return self._any() if task == "concept" else self._loaded()
 
     def _selection(self, type: Texts, where: Texts) -> Selection:
         from kgneo.link.selection import select
@@ -232,11 +235,13 @@ class Graph:
 
         return search(self._loaded(k, trusted), text, k, self._selection(type, where), many(with_))
 
-    def show(self, entity: str, *, k: int = 10, type: Texts = (), where: Texts = ()) -> Card:
+    def show(
+        self, entity: str, *, language: str | None = None, k: int = 10, type: Texts = (), where: Texts = ()
+    ) -> Card:
         """An entity's card, with up to `k` facts for each relation."""
         from kgneo.search.card import card
 
-        return card(self._loaded(k), entity, k, self._selection(type, where))
+        return card(self._loaded(k), entity, k, self._selection(type, where), language_of(language))
 
     def similar(
         self,
@@ -449,6 +454,32 @@ class Graph:
 
         request = Request(user, many(like), language=language_of(language))
         return push(self._loaded(k), request, all, k, self._selection(type, where))
+
+    def describe(self, entity: str, *, method: str = "default", language: str | None = None) -> Description:
+        """An entity in words, from its facts."""
+        from kgneo.describe.describe import describe
+
+        return describe(self._loaded(), entity, method, language_of(language))
+
+    def attach(
+        self, text: str, description: str | None = None, *, k: int = 10, type: Texts = (), where: Texts = ()
+    ) -> Results[Parent]:
+        """The likeliest parents of a new term in the taxonomy."""
+        from kgneo.ontology.attach import attach
+
+        return attach(self._loaded(k), text, description, k, self._selection(type, where))
+
+    def propose(self, *, k: int = 10) -> Results[Proposal]:
+        """New terms from queries and titles, each with a parent. They are stored apart from the facts."""
+        from kgneo.ontology.proposals import propose
+
+        return propose(self._loaded(k), k)
+
+    def accept(self, terms: Texts, *, parent: str | None = None, reject: bool = False) -> Report:
+        """Make proposed terms concepts of the graph; or, with `reject`, stop proposing them."""
+        from kgneo.ontology.proposals import accept
+
+        return accept(self._loaded(), many(terms), parent, reject)
 
     def audit(
         self,

@@ -12,6 +12,7 @@ CELL_LENGTH = 10_000_000
 QUERY_LENGTH = 1_000
 EXAMPLES = 100
 LIKES = 1_000
+TAXONOMY_TERMS = 20_000
 RESULTS = 10_000
 # A live question reads at most this many neighbours of an entity through any one relation.
 HUB_DEGREE = 10_000

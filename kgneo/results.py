@@ -229,6 +229,8 @@ class Card(Data):
     fact_counts: dict[str, int]
     scores: dict[str, float]
     documents: list[str]
+    # Whether the description was made from the facts, for want of one.
+    generated: bool = False
     notes: list[str] = field(default_factory=list)
 
 
@@ -280,6 +282,39 @@ class Push(Result):
     user: str | None
     purchase: Named
     message: str
+
+
+@dataclass
+class Parent(Result):
+    probability: float
+
+
+@dataclass
+class Proposal(Result):
+    parent: Named
+    items: list[Named]
+
+
+@dataclass
+class Copied(Data):
+    """`text[start:end]` of a description, and the fact that it came from."""
+
+    text: str
+    start: int
+    end: int
+    fact: Fact
+
+
+@dataclass
+class Description(Data):
+    """`method` is `guarded` or `nklm` for the trained model, and `plain` for sentences made from the facts."""
+
+    id: str
+    name: str
+    text: str
+    copied: list[Copied]
+    method: str
+    notes: list[str] = field(default_factory=list)
 
 
 @dataclass

@@ -7,7 +7,7 @@ import sys
 
 import click
 
-from kgneo.cli import ask, audit, behaviour, data, db, recommend
+from kgneo.cli import ask, audit, behaviour, data, db, ontology, recommend
 from kgneo.cli.options import graph_option
 from kgneo.errors import KgneoError
 from kgneo.progress import log
@@ -23,7 +23,15 @@ def cli() -> None:
     """
 
 
-for command in (*data.COMMANDS, *ask.COMMANDS, *behaviour.COMMANDS, *recommend.COMMANDS, *audit.COMMANDS, db.db):
+for command in (
+    *data.COMMANDS,
+    *ask.COMMANDS,
+    *behaviour.COMMANDS,
+    *recommend.COMMANDS,
+    *ontology.COMMANDS,
+    *audit.COMMANDS,
+    db.db,
+):
     cli.add_command(command)
 
 

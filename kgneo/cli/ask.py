@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from kgneo.cli.options import asking, emit, graph, method_option, print_json, repeated, trusted_option
+from kgneo.cli.options import asking, emit, graph, language_option, method_option, print_json, repeated, trusted_option
 from kgneo.errors import InputError
 
 
@@ -51,6 +51,7 @@ def search(**options: Any) -> None:
 
 @click.command(epilog="Example: kgneo show Inception")
 @click.argument("entity", required=False)
+@language_option
 @asking
 def show(**options: Any) -> None:
     """Show an entity's card: its names, attributes and up to k facts for each relation."""

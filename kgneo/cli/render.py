@@ -160,6 +160,12 @@ def _profile(result: results.Profile) -> None:
     table([(one.kind, one.name, f"{one.score:.3g}", _why(one)) for one in result.results], ("", "name", "score", "why"))
 
 
+@_render.register
+def _description(result: results.Description) -> None:
+    say(result.text)
+    table([(one.text, f"← {one.fact.relation_name}") for one in result.copied], indent="  ")
+
+
 def _suspects(found: Sequence[results.Suspect]) -> None:
     for one in found:
         say(f"{one.probability:.3f}  {one.name}", bold=True)

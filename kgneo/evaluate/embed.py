@@ -23,14 +23,15 @@ from kgneo.store.connection import Store
 from kgneo.store.writer import create_index, writing
 
 LEAST_EDGES = 20
-SIDE_VALUES = 12
+SIDE_VALUES, SHARED = 12, 5
 COLD_SHARE = 0.1
 
 
 def sides(catalogue: Catalogue) -> Matrix:
-    """Each item's commonest values, since a rare one teaches little about other items."""
+    """Of each property, an item's rarest values among those that a few items share."""
     counts, (owners, values) = np.diff(catalogue.by_value.indptr), catalogue.rows.nonzero()
-    kept = best_in_groups(owners, counts[values], SIDE_VALUES)
+    merit = np.where(counts[values] >= SHARED, 1 / counts[values], -1 / counts[values])
+    kept = best_in_groups(owners.astype(np.int64) << 32 | catalogue.groups[values], merit, SIDE_VALUES)
     kept = kept[counts[values[kept]] > 1]
     return matrix(owners[kept], values[kept], 1, catalogue.rows.shape)
 
@@ -98,7 +99,7 @@ def fitted(catalogue: Catalogue, clicks: Matrix, method: str) -> tuple[Column, d
     found = [hidden.scores(table) for table in item_vectors.epochs(hidden.clicks, side, catalogue.groups, method)]
     chosen = max(range(len(found))[::-1], key=lambda at: found[at].get("warm", 0))
     table = next(islice(item_vectors.epochs(clicks, side, catalogue.groups, method), chosen, None))
-    known = (np.diff(Matrix(clicks + clicks.T).indptr) > 0) | ((np.diff(side.indptr) > 0) & (method != "bge"))
+    known = (np.diff(Matrix(clicks + clicks.T).indptr) > 0) | ((np.diff(side.indptr) > 0) & method.endswith("ges"))
     figures = {f"validation_{name}_auc": round(value, 3) for name, value in found[chosen].items()}
     return table * known[:, None], {"epochs": chosen + 1} | figures
 

@@ -16,6 +16,8 @@ TRAIN = {
     "recommend": "recommend",
     "embed": "embed",
     "push": "push",
+    "attach": "attach",
+    "describe": "describe",
 }
 EVALUATE = TRAIN | {"link": "search", "similar": "explore", "suggest": "explore", "check": "audit"}
 

@@ -39,7 +39,7 @@ def forget(store: Store, users: list[str], before: Any, yes: bool) -> Report:
         # With these gone, whichever build comes next refits every model, also after a crash.
         trained = {name: one for name in _FROM_LOG if users and (one := models.load(store, name))}
         dropped = ["basis", *trained, *["preferred recommender"] * bool(trained)]
-        writer.write(*(statement("build/delete_model", name=name) for name in dropped))
+        writer.write(*(statement("build/delete_model", name=name) for name in dropped), statement("ontology/drop_open"))
         for block in blocks:
             _rewrite(writer, events, block, choice)
         for start in range(0, len(gone), 200):

@@ -78,7 +78,7 @@ def _m2grl(
         for view, model, turn, weight in zip(views, models[1:], turns, weights[len(models) :], strict=True):
             losses.append(_align(models[0].table, model.table, turn, view[:-1], _rates(epoch, weight)[0], rng))
         variances = np.maximum(np.divide(losses, 2), LEAST_VARIANCE)
-        yield _centred(models[0].table, clicked)
+        yield _centred(models[0].table, clicked) * clicked[:, None]
 
 
 def _align(

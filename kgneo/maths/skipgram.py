@@ -13,6 +13,8 @@ from kgneo.maths.vectors import Matrix
 Ints = NDArray[np.int32]
 NEGATIVES = 5
 END = -1
+# The sigmoid is read from a table with this many slots to the unit, up to this score.
+SLOTS, EDGE = np.float32(64), np.float32(8)
 
 
 def walks(graph: Matrix, count: int, length: int, rng: np.random.Generator) -> Ints:
@@ -66,7 +68,12 @@ class SkipGram:
         counts = np.bincount(tokens[tokens != END], minlength=len(self.context)) ** 0.75
         if not counts.any():
             return 0.0
-        noise = rng.choice(len(counts), min(1 << 20, NEGATIVES * len(tokens)) + 7, p=counts / counts.sum())
+        noise = rng.permutation(
+            np.repeat(
+                np.arange(len(counts)),
+                rng.multinomial(min(1 << 19, NEGATIVES * len(tokens)) + 7, counts / counts.sum()),
+            )
+        )
         reach = rng.integers(1, window + 1, len(tokens), np.int32) if centres is None else np.zeros_like(tokens)
         arrays = (self.parts.indptr.astype(np.int32), self.parts.indices.astype(np.int32), self.attention)
         own = tokens if centres is None else centres
@@ -77,20 +84,6 @@ class SkipGram:
     def vectors(self) -> NDArray[np.float32]:
         weights = Matrix((np.exp(self.attention), self.parts.indices, self.parts.indptr), shape=self.parts.shape)
         return np.asarray((weights @ self.table) / np.maximum(weights.sum(1), 1e-30)[:, None], np.float32)
-
-
-@compiled.fast
-def _pair(hidden: Any, gradient: Any, target: Any, label: Any, rate: Any) -> Any:
-    """One step on -log σ(±hidden·target). Returns the likelihood before it."""
-    score = np.float32(0)
-    for at in range(len(hidden)):
-        score += hidden[at] * target[at]
-    chance = np.float32(1) / (np.float32(1) + np.exp(-min(max(score, np.float32(-12)), np.float32(12))))
-    step = (label - chance) * rate
-    for at in range(len(hidden)):
-        gradient[at] += step * target[at]
-        target[at] += step * hidden[at]
-    return chance if label else np.float32(1) - chance
 
 
 @compiled.fast
@@ -112,6 +105,11 @@ def _train(
     size = table.shape[1]
     hidden, gradient = np.zeros(size, np.float32), np.zeros(size, np.float32)
     shares = np.zeros(np.max(starts[1:] - starts[:-1]), np.float32)
+    targets, steps = (
+        np.zeros(2 * reach.max() + NEGATIVES + 2, np.uint32),
+        np.zeros(2 * reach.max() + NEGATIVES + 2, np.float32),
+    )
+    sigmoid = (1 / (1 + np.exp(EDGE - np.arange(2 * EDGE * SLOTS + 1) / SLOTS))).astype(np.float32)
     loss, pairs, drawn = 0.0, 1e-9, 0
     for place in range(len(tokens)):
         if tokens[place] == END:
@@ -126,32 +124,52 @@ def _train(
         first, parts = starts[centres[place]], starts[centres[place] + 1] - starts[centres[place]]
         total = np.float32(0)
         for part in range(parts):
-            shares[part] = np.exp(attention[first + part])
+            shares[part] = np.exp(attention[first + part]) if parts > 1 else 1
             total += shares[part]
-        hidden[:], gradient[:] = 0, 0
+        for at in range(size):
+            hidden[at] = gradient[at] = 0
         for part in range(parts):
             shares[part] /= total
-            row, share = table[rows[first + part]], shares[part]
+            row, share = rows[first + part], shares[part]
             for at in range(size):
-                hidden[at] += share * row[at]
-        liked, unliked = 1.0, 1.0
+                hidden[at] += share * table[row, at]
+        # All scores, then all sigmoids, then all steps: each loop runs on whole vectors.
+        found = 0
         for other in range(low, high + 1):
-            if other != place or not reach[place]:
-                liked *= _pair(hidden, gradient, context[tokens[other]], np.float32(1), rate)
+            targets[found] = tokens[other]
+            found += other != place or not reach[place]
         for _ in range(NEGATIVES):
             drawn = drawn + 1 if drawn + 1 < len(noise) else 0
-            unliked *= _pair(hidden, gradient, context[noise[drawn]], np.float32(0), rate * np.float32(count))
-        loss -= np.log(liked) + count * np.log(unliked)
-        pairs += count
+            targets[found] = noise[drawn]
+            found += 1
+        for pair in range(found):
+            target, score = targets[pair], np.float32(0)
+            for at in range(size):
+                score += hidden[at] * context[target, at]
+            steps[pair] = score
+        liked = unliked = 1.0
+        for pair in range(found):
+            chance = sigmoid[np.uint32((min(max(steps[pair], -EDGE), EDGE) + EDGE) * SLOTS)]
+            if pair < count:
+                steps[pair], liked = (1 - chance) * rate, liked * chance
+            else:
+                steps[pair], unliked = -chance * rate * count, unliked * (1 - chance)
+        for pair in range(found):
+            target, step = targets[pair], steps[pair]
+            for at in range(size):
+                gradient[at] += step * context[target, at]
+                context[target, at] += step * hidden[at]
+        if place % 16 == 0:
+            loss, pairs = loss - np.log(liked) - count * np.log(unliked), pairs + count
         for part in range(parts):
-            row, share = table[rows[first + part]], shares[part]
+            row, share = rows[first + part], shares[part]
             if attend:
                 gain = np.float32(0)
                 for at in range(size):
-                    gain += gradient[at] * (row[at] - hidden[at])
+                    gain += gradient[at] * (table[row, at] - hidden[at])
                 attention[first + part] = min(max(attention[first + part] + share * gain, -8), 8)
             # A row's step is scaled up by the root of the number of parts, or many parts would learn too slowly.
             step = share * np.float32(np.sqrt(parts))
             for at in range(size):
-                row[at] += step * gradient[at]
+                table[row, at] += step * gradient[at]
     return loss / pairs

@@ -113,6 +113,10 @@ class Blend:
         return self.foretold[:, -1].copy()
 
     @cached_property
+    def promise(self) -> Column:
+        return np.asarray(self.catalogue.rows @ self._promise)
+
+    @cached_property
     def _leaning(self) -> Column:
         return self.foretold[:, :-1].copy()
 
@@ -181,6 +185,19 @@ def penalty_for(likes: Matrix) -> float:
     return float(1 + np.sqrt(likes.power(2).sum()))
 
 
+def _foretold(catalogue: Catalogue, factors: Column, counts: Column) -> Column:
+    targets = np.column_stack([factors, np.log1p(counts)])[counts > 0]
+    return neighbours.ridge(catalogue.rows[np.flatnonzero(counts)], targets - targets.sum(0) / max(len(targets), 1), 50)
+
+
+def as_new(model: Blend, items: Column) -> Blend:
+    """The model as it would be if nobody had met the marked items. It is to be given no behaviour for them."""
+    counts, standing, tastes = model.counts * ~items, model.standing * ~items[:, None], model.tastes * ~items[:, None]
+    return replace(
+        model, counts=counts, standing=standing, tastes=tastes, foretold=_foretold(model.catalogue, tastes, counts)
+    )
+
+
 def fit(catalogue: Catalogue, tastes: Tastes, weights: Column = PRIORS) -> Blend:
     """`tastes` are sorted by user and time, and their items are places in the catalogue."""
     size, liked = len(catalogue.ids), tastes[tastes.weights > 0]
@@ -197,8 +214,7 @@ def fit(catalogue: Catalogue, tastes: Tastes, weights: Column = PRIORS) -> Blend
             met = likes_of(replace(tastes, weights=np.where(tastes.weights > 0, 1, 0.7)), size)
             matrices["met"] = neighbours.cosines(met, keep)
         factors = neighbours.factors(likes, RANK)
-        targets = np.column_stack([factors, np.log1p(counts)])[counts > 0]
-        foretold = neighbours.ridge(catalogue.rows[np.flatnonzero(counts)], targets - targets.mean(0), 50)
+        foretold = _foretold(catalogue, factors, counts)
     return Blend(catalogue, matrices, counts, standing_of(tastes, size), factors, foretold, weights)
 
 

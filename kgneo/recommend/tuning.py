@@ -10,14 +10,13 @@ from kgneo.behaviour.tastes import Column, Tastes
 from kgneo.maths.hashing import mix
 from kgneo.maths.top import best
 from kgneo.recommend import blend
-from kgneo.recommend.blend import BEHAVIOUR, BY_BEHAVIOUR, BY_PROPERTY, HISTORY, PRIOR, PRIORS, History
+from kgneo.recommend.blend import BEHAVIOUR, BY_BEHAVIOUR, BY_PROPERTY, HISTORY, PRIOR, PRIORS, Blend, History
 from kgneo.recommend.catalogue import Catalogue
 
 USERS = 1_500
 LEAST_USERS = 30
 HELD_OUT = 40
-# This share of the items has its events hidden, to learn how to score new ones.
-NEW_ITEMS = 0.2
+PARTS = 3
 RIVALS = 200
 STIFFNESS = 3.0
 LEVELLED = 500
@@ -58,34 +57,47 @@ def tuned(catalogue: Catalogue, tastes: Tastes) -> Column:
     held, rng = cut(tastes, USERS, HELD_OUT), np.random.default_rng(0)
     if len(np.unique(tastes.users[held])) < LEAST_USERS:
         return PRIORS
-    new = (rng.random(len(catalogue.ids)) < NEW_ITEMS) & (np.diff(catalogue.rows.indptr) > 0)
-    past, hidden = tastes[~held & ~new[tastes.items]], tastes[~held & new[tastes.items]]
-    model, examples = blend.fit(catalogue, past), ([], [])
+    model, examples = blend.fit(catalogue, tastes[~held]), ([], [])
     liked = np.flatnonzero(model.counts)
-    pools, sums = (liked, np.flatnonzero(new)), []
-    for history, seen, future in histories(catalogue, past, tastes[held & (tastes.weights > 0)]):
-        behaviour = model.behaviour(history)
-        scores = model.scores(history, behaviour)
-        scores[seen] = scores[
-            hidden.items[slice(*np.searchsorted(hidden.users, future.users[0] + np.arange(2)))]
-        ] = -np.inf
-        # The tuned top may lean on the graph, as the untuned does, or on behaviour.
-        leaning = scores + 12 * behaviour @ PRIOR[BY_BEHAVIOUR] + model.standing[:, 0]
-        both = []
-        for pool, own in zip(pools, examples, strict=True):
-            items = pool[np.union1d(best(leaning[pool], RIVALS), best(scores[pool], RIVALS // 2))]
-            items = items[np.isfinite(scores[items])]
-            signals = model.signals(history, behaviour, items, catalogue.rows[items]).astype(np.float32)
-            targets = np.isin(items, future.items)
-            both.append((signals, targets.sum()))
-            if targets.any():
-                own.append((signals - signals.mean(0), targets / np.sqrt(targets.sum())))
-        sums += [both] * (len(sums) < LEVELLED and all(len(signals) for signals, _ in both))
+    # To learn how to score new items, each user is shown one part of the items as if nobody had met it.
+    parts = np.where(np.diff(catalogue.rows.indptr) > 0, rng.integers(PARTS, size=len(catalogue.ids)), -1)
+    unmet = [(blend.as_new(model, parts == part), np.flatnonzero(parts == part)) for part in range(PARTS)]
+    sums = []
+    for at, (history, seen, future) in enumerate(
+        histories(catalogue, tastes[~held], tastes[held & (tastes.weights > 0)])
+    ):
+        behaviour, (stranger, new) = model.behaviour(history), unmet[at % PARTS]
+        both = [_example(model, history, behaviour, liked, seen, future.items)]
+        if len(new):
+            known = parts[history.items] != at % PARTS
+            rest = History(history.items, history.views * known[:, None], history.facts)
+            both.append(_example(stranger, rest, 0 * behaviour, new, seen, future.items))
+        for own, (signals, targets) in zip(examples, both, strict=False):
+            own += [(signals - signals.mean(0), targets / np.sqrt(targets.sum()))] if targets.any() else []
+        if len(sums) < LEVELLED and len(both) == 2 and all(len(targets) for _, targets in both):
+            sums.append([(signals, targets.sum()) for signals, targets in both])
     usual = _weights(examples[0]) if len(examples[0]) >= LEAST_USERS else PRIOR
     weights = np.array([usual, _weights(examples[1]) if len(examples[1]) >= LEAST_USERS else usual])
     if len(examples[1]) >= LEAST_USERS and sums:
         weights[1, BASE] += _level(weights, sums)
     return weights
+
+
+def _example(
+    model: Blend, history: History, behaviour: Column, pool: Column, seen: Column, wanted: Column
+) -> tuple[Column, Column]:
+    """The signals of the best unseen items of a pool, and which of them were liked next."""
+    scores = model.scores(history, behaviour)
+    scores[seen] = -np.inf
+    # The tuned top may lean on the graph, as the untuned does, or on behaviour and popularity.
+    leaning = (
+        scores + 12 * behaviour @ PRIOR[BY_BEHAVIOUR] + model.standing[:, 0] + 3 * model.promise * (model.counts == 0)
+    )
+    items = pool[np.union1d(best(leaning[pool], RIVALS), best(scores[pool], RIVALS // 2))]
+    items = items[np.isfinite(scores[items])]
+    return model.signals(history, behaviour, items, model.catalogue.rows[items]).astype(np.float32), np.isin(
+        items, wanted
+    )
 
 
 def _level(weights: Column, users: list[list[tuple[Column, int]]]) -> float:

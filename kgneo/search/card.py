@@ -2,9 +2,10 @@
 
 from kgneo.link.resolve import resolve
 from kgneo.link.selection import Selection
-from kgneo.results import Card
+from kgneo.results import Card, Fact
 from kgneo.store import naming
 from kgneo.store.connection import Store
+from kgneo.store.entities import Entity
 from kgneo.store.naming import display, native
 from kgneo.store.neighbourhood import Neighbourhood, Slot
 from kgneo.store.queries import query
@@ -12,10 +13,10 @@ from kgneo.store.relations import relations
 from kgneo.text.fold import language
 
 
-def card(store: Store, text: str, k: int, selection: Selection) -> Card:
-    notes: list[str] = []
-    found: Neighbourhood = resolve(store, text, notes)
-    entity, lang = found.entity, language(text)
+def facts_around(
+    store: Store, entity: Entity, k: int, selection: Selection, lang: str
+) -> tuple[list[Fact], dict[str, int]]:
+    """Up to `k` facts for each relation and direction, and how many each has."""
     name = entity.name(lang)
     groups = store.read(
         query("search/card", filter=selection.cypher),
@@ -31,12 +32,26 @@ def card(store: Store, text: str, k: int, selection: Selection) -> Card:
         for other, other_name, properties in ends:
             facts.append(relations(store).fact((entity.id, name), slot, (other, display(other_name)), lang))
             facts[-1].properties = {key: native(one) for key, one in naming.FACT_LAYOUT.attributes(properties).items()}
+    return facts, counts
+
+
+def card(store: Store, text: str, k: int, selection: Selection, lang: str | None = None) -> Card:
+    notes: list[str] = []
+    found: Neighbourhood = resolve(store, text, notes)
+    entity, lang = found.entity, lang or language(text)
+    name, (facts, counts) = entity.name(lang), facts_around(store, entity, k, selection, lang)
+    description = entity.description(lang)
+    if generated := not description:
+        from kgneo.describe.describe import describe_entity
+
+        description = describe_entity(store, entity, "default", language(name) if lang == "en" else lang).text
     scores = {one: entity.properties[f"kg_{one}"] for one in ("pagerank", "degree") if f"kg_{one}" in entity.properties}
     return Card(
         id=entity.id,
         name=name,
         aliases=[one for one in dict.fromkeys(entity.texts("name") + entity.texts("aliases")) if one != name],
-        description=entity.description(lang),
+        description=description,
+        generated=generated and bool(description),
         types=entity.types,
         attributes={key: native(value) for key, value in entity.attributes.items()},
         facts=facts,

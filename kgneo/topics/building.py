@@ -1,12 +1,15 @@
 """From the graph and its log to concepts and topics, and back into the graph."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 from kgneo.behaviour.behaviour import Behaviour
 from kgneo.behaviour.trending import Heat
+from kgneo.ontology import events, links
 from kgneo.store import entities, models
 from kgneo.store.connection import Store
 from kgneo.store.derived import Links, write_links, write_nodes
+from kgneo.store.log import missing
 from kgneo.store.queries import query
 from kgneo.store.writer import Writer
 from kgneo.topics import forming, mining
@@ -21,29 +24,39 @@ CONCEPT_SHARE = 0.1
 
 
 @dataclass
+class Titles:
+    """For each item: its names, its name with its description, and its types."""
+
+    names: dict[str, str] = field(default_factory=dict)
+    texts: dict[str, str] = field(default_factory=dict)
+    types: dict[str, list[str]] = field(default_factory=dict)
+
+
+@dataclass
 class Found:
     topics: Topics
     concepts: list[Mined]
     patterns: Patterns
-    titles: dict[str, str]
+    titles: Titles
 
 
-def titles_of(store: Store, log: Behaviour | None) -> tuple[dict[str, str], dict[str, str]]:
-    """Each item's title, and its title with its description. With a log, what only facts mention is no item."""
-    logged = set(log.items) if log else set()
-    names, texts = {}, {}
+def titles_of(store: Store, log: Behaviour | None) -> Titles:
+    """With a log, what only facts mention is no item."""
+    logged, found = set(log.items) if log else set(), Titles()
     for page in entities.pages(store):
         for one in page:
             if (not log or one.id in logged or not one.properties.get("kg_degree")) and mining.has_words(
                 one.name(), one.id
             ):
-                names[one.id] = " ".join(one.texts("name")) or one.id
-                texts[one.id] = f"{one.name()} {one.description()[:DESCRIPTION_CHARACTERS]}"
-    return names, texts
+                found.names[one.id] = " | ".join(one.texts("name")) or one.id
+                found.texts[one.id] = f"{one.name()} {one.description()[:DESCRIPTION_CHARACTERS]}"
+                found.types[one.id] = one.types
+    return found
 
 
 def find(store: Store, log: Behaviour | None, heat: Heat | None, count: int, method: str, afresh: bool) -> Found:
-    names, texts = titles_of(store, log)
+    titles = titles_of(store, log)
+    names, texts = titles.names, titles.texts
     stored = models.load(store, "topics")
     earlier = Topics.of(stored) if stored and stored.data else None
     concepts, patterns = [], Patterns()
@@ -51,6 +64,10 @@ def find(store: Store, log: Behaviour | None, heat: Heat | None, count: int, met
         patterns = bootstrap([all_words(one.text) for one in queries])
         concepts = mining.mine(queries, Miner(patterns, models.load(store, "concept")), log.rules.min_clicks)
         mining.tag(concepts, names)
+        events.of_queries(concepts)
+        unaccepted = set(missing(store, "KgEntity", [f"concept:{one.id}" for one in concepts]))
+        for one in concepts:
+            one.accepted = f"concept:{one.id}" not in unaccepted
         forming.warm_concepts(concepts, heat)
     tagged = {item for one in concepts for item in one.items}
     if log and concepts and (len(tagged) >= CONCEPT_SHARE * len(log.items) or len(texts) < len(tagged)):
@@ -59,12 +76,23 @@ def find(store: Store, log: Behaviour | None, heat: Heat | None, count: int, met
         topics = forming.of_titles(texts, count, method, None if afresh else earlier)
     forming.warm(topics, heat)
     forming.identify(topics, earlier)
-    return Found(topics, concepts, patterns, names)
+    return Found(topics, concepts, patterns, titles)
 
 
 def write(writer: Writer, found: Found, fingerprint: str, compare_all: bool) -> None:
-    store, topics, concepts = writer.store, found.topics.topics, found.concepts
-    rows = [{"kg_id": one.id, "kg_name": one.name, "kg_kind": one.kind, "kg_heat": one.heat} for one in concepts]
+    """With the rest of the ontology: events from titles, parent concepts and categories."""
+    store, topics, asked_for = writer.store, found.topics.topics, {one.id for one in found.concepts}
+    stories = [one for one in events.of_titles(found.titles.names) if one.id not in asked_for]
+    concepts = found.concepts + stories
+    (parents, is_a), (categories, categorised) = (
+        links.with_parents(concepts),
+        links.categories(topics, found.titles.types),
+    )
+    rows: list[dict[str, Any]] = [
+        {"kg_id": one.id, "kg_name": one.name, "kg_kind": one.kind, "kg_heat": one.heat}
+        | {name: value for name, value in (("kg_trigger", one.trigger), ("kg_place", one.place)) if value}
+        for one in (*concepts, *parents, *categories)
+    ]
     write_nodes(writer, "KgConcept", rows)
     rows = [
         {
@@ -79,17 +107,25 @@ def write(writer: Writer, found: Found, fingerprint: str, compare_all: bool) -> 
     ]
     write_nodes(writer, "KgTopic", rows)
     shown = {one["kg_id"] for one in store.value(query("derived/nodes", label="KgQuery"))}
-    involved = zip(concepts, entities_in(store, [one.name for one in concepts]), strict=True)
+    involved = entities_in(store, [one.name for one in concepts])
+    named = [(one.id, entity) for one, own in zip(concepts, involved, strict=True) for entity in own]
     expressed = [(asked.text, one.id) for one in concepts for asked in one.queries if asked.text in shown]
     tagged = [(item, one.id, count) for one in concepts for item, count in one.items.items()]
-    for links in (
+    members = [(item, one.id) for one in topics for item in one.items]
+    topic_of = dict(members)
+    parts = [(own[0], one.id) for one in topics for own in one.concepts]
+    parts += [(one.id, topic_of[item]) for one in stories for item in list(one.items)[:1] if item in topic_of]
+    for one in (
         Links.of("KG_EXPRESSES", "KgQuery", "KgConcept", expressed),
         Links.of("KG_TAGGED", "KgEntity", "KgConcept", tagged, "kg_users"),
-        Links.of("KG_INVOLVES", "KgConcept", "KgEntity", [(one.id, id) for one, ids in involved for id in ids]),
-        Links.of("KG_PART_OF", "KgConcept", "KgTopic", [(own[0], one.id) for one in topics for own in one.concepts]),
-        Links.of("KG_IN_TOPIC", "KgEntity", "KgTopic", [(item, one.id) for one in topics for item in one.items]),
+        Links.of("KG_INVOLVES", "KgConcept", "KgEntity", named),
+        Links.of("KG_IS_A", "KgConcept", "KgConcept", is_a),
+        Links.of("KG_CORRELATES", "KgEntity", "KgEntity", links.correlated(concepts, involved), "kg_weight"),
+        Links.of("KG_PART_OF", "KgConcept", "KgTopic", parts),
+        Links.of("KG_IN_TOPIC", "KgEntity", "KgTopic", members),
+        Links.of("KG_IN_CATEGORY", "KgTopic", "KgConcept", categorised),
     ):
-        write_links(writer, links, compare_all)
+        write_links(writer, one, compare_all)
     patterns = models.Model({"before": sorted(found.patterns.before), "after": sorted(found.patterns.after)})
     writer.write(
         models.save("patterns", patterns, fingerprint), models.save("topics", found.topics.model(), fingerprint)

@@ -107,7 +107,7 @@ def _trained(documents: Sequence[list[str]], vocabulary: dict[str, int], method:
     return unit(found - found.mean(0))
 
 
-def gather(rows: Matrix) -> Labels:
+def gather(rows: Matrix, close: float = CLOSE) -> Labels:
     """Average linkage in one pass over unit rows, the weightiest first. It leaves unlike rows apart."""
     labels, sizes = np.zeros(rows.shape[0], np.intp), np.zeros(rows.shape[0])
     for start in range(0, rows.shape[0], 1_000):
@@ -117,6 +117,6 @@ def gather(rows: Matrix) -> Labels:
             earlier = cosines.indices[part] < row
             groups, places = np.unique(labels[cosines.indices[part][earlier]], return_inverse=True)
             means = np.bincount(places, cosines.data[part][earlier]) / sizes[groups]
-            labels[row] = groups[means.argmax()] if means.max(initial=0) >= CLOSE else row
+            labels[row] = groups[means.argmax()] if means.max(initial=0) >= close else row
             sizes[labels[row]] += 1
     return np.unique(labels, return_inverse=True)[1]

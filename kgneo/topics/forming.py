@@ -88,7 +88,7 @@ def _profiled(topics: list[Formed], groups: list[list[int]], documents: list[lis
 
 
 def of_concepts(concepts: list[Mined], count: int, method: str) -> Topics:
-    """A topic is named after its most asked concept."""
+    """A topic is named after its most asked concept; one that a person accepted comes first."""
     phrases = [terms(one.name) for one in concepts]
     titles = [terms(" ".join(title for asked in one.queries[:3] for title in asked.titles)) for one in concepts]
     documents = [own + more for own, more in zip(phrases, titles, strict=True)]
@@ -103,7 +103,15 @@ def of_concepts(concepts: list[Mined], count: int, method: str) -> Topics:
         members = sorted((concepts[at] for at in group), key=lambda one: -one.heat)
         items = list(dict.fromkeys(item for one in members for item in one.items))
         listed = [[one.id, one.name, one.heat, -max(asked.last for asked in one.queries)] for one in members]
-        topics.append(Formed("", concepts[group[0]].name, items, listed, sum(one.heat for one in members)))
+        topics.append(
+            Formed(
+                "",
+                max((concepts[at] for at in group), key=lambda one: one.accepted).name,
+                items,
+                listed,
+                sum(one.heat for one in members),
+            )
+        )
     return _profiled(topics, groups, documents)
 
 

@@ -42,6 +42,9 @@ class Mined:
     items: Counter[str] = field(default_factory=Counter)
     kind: str = "concept"
     heat: float = 0.0
+    trigger: str = ""
+    place: str = ""
+    accepted: bool = False
 
     @property
     def users(self) -> int:

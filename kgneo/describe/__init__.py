@@ -1,0 +1,1 @@
+"""Descriptions of entities, in words, from their facts."""

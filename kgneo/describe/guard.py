@@ -1,0 +1,77 @@
+"""What a description may say: only wordings that many training texts share, around whole facts."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from kgneo.describe.alignment import Topic, align
+from kgneo.text.fold import fold, has_han
+from kgneo.text.words import STOP_WORDS
+
+START, END = "<start>", "<end>"
+# A wording is an ordinary run of words between two facts, this long at most, that so many topics have.
+LONGEST, LEAST_TOPICS = 7, 3
+# In at least this share of the texts that use a word, it must lead to a fact of the same relation.
+TELLING = 0.35
+_GENDERED = frozenset("he she his her him hers 他 她 男 女".split())
+_NUMBERS = frozenset("one two three four five six seven eight nine ten first second third last most best".split())
+
+
+def mark(relation: str) -> str:
+    return f"<{relation}>"
+
+
+def _claims(word: str, opens: bool) -> bool:
+    """Whether a word is, by itself, a name, a number or a gender."""
+    if has_han(word):
+        from kgneo.topics.labeller import part_of_speech
+
+        return word in _GENDERED or (
+            part_of_speech(word).startswith(("nr", "ns", "nt", "nz", "m", "t", "a"))
+            and word not in ("一部", "一位", "一个", "一首")
+        )
+    capital = word != word.lower() and not (opens and word.lower() in STOP_WORDS)
+    return capital or any(map(str.isdigit, word)) or word.lower() in _GENDERED | _NUMBERS or word in '()（）"“”'
+
+
+def runs(topic: Topic, text: Sequence[str]) -> list[tuple[str, tuple[str, ...], str]]:
+    """(what comes before, ordinary words, what comes after) for each stretch between copied facts."""
+    found, before, words, last = [], START, [], (0, -1)
+    for word, (fact, position) in zip(text, align(topic, text), strict=True):
+        if position < 0:
+            words.append(word)
+        elif words or fact != last[0]:
+            found.append((before, tuple(words), mark(topic.facts[fact].relation)))
+            before, words = found[-1][2], []
+        last = fact, position
+    return [*found, (before, tuple(words), END)]
+
+
+def wordings(topics: Sequence[Topic]) -> dict[str, list[list[str]]]:
+    """For each fact's relation and the start: the runs of words that may follow, each ending in the next relation.
+
+    A content word may stand only before a relation that it usually leads to, as `born` leads to a birthplace. So it
+    words that fact, and is no claim of its own, as `singer` would be.
+    """
+    seen = Counter(run for topic in topics for run in {run for text in topic.texts for run in runs(topic, text)})
+    uses: Counter[str] = Counter()
+    leads: Counter[tuple[str, str]] = Counter()
+    for (_, words, after), count in seen.items():
+        for word in map(fold, words):
+            uses[word] += count
+            leads[word, after] += count * (word in map(fold, words[-LONGEST:]))
+    found: dict[str, list[list[str]]] = defaultdict(list)
+    for (before, words, after), count in sorted(seen.items()):
+        content = [fold(word) for word in words if word[0].isalnum() and fold(word) not in STOP_WORDS]
+        opens = [(at == 0 and before == START) or (at > 0 and words[at - 1] == ".") for at in range(len(words))]
+        safe = not any(map(_claims, words, opens)) and all(
+            leads[word, after] >= TELLING * uses[word] for word in content
+        )
+        if (
+            count >= LEAST_TOPICS
+            and len(words) <= LONGEST
+            and safe
+            and after != END
+            and not (content and after == mark("itself"))
+        ):
+            found[before].append([*words, after])
+    return dict(found)

@@ -1,0 +1,148 @@
+"""`propose` and `accept`: new terms wait beside the graph, and become facts only when a person accepts them."""
+
+from collections import Counter
+from contextlib import closing
+from importlib.util import find_spec
+from typing import Any
+
+from kgneo.errors import InputError, NotFoundError
+from kgneo.ingest.options import ReadOptions
+from kgneo.ingest.stage import Stage
+from kgneo.link.resolve import exactly
+from kgneo.link.selection import Selection
+from kgneo.ontology import attach
+from kgneo.ontology.taxonomy import Term
+from kgneo.results import Named, Proposal, Reason, Report, Results
+from kgneo.store import entities, log, models
+from kgneo.store.connection import Store
+from kgneo.store.derived import Links, write_links, write_nodes
+from kgneo.store.queries import query
+from kgneo.store.relations import isa_relations, relations
+from kgneo.store.writer import statement, writing
+from kgneo.text.fold import key, language
+from kgneo.topics.phrases import Words, all_words, clauses, spelled, squashed
+
+CANDIDATES = 300
+# A term is proposed if its best parent has at least this probability.
+SURE = 0.3
+LEAST_TEXTS = 3
+SOURCE = "accepted"
+
+
+def running_text(store: Store) -> list[Words]:
+    """The clauses of the items' titles, and of the queries that several people clicked on."""
+    from kgneo.topics.building import titles_of
+
+    queries = [one["kg_id"] for one in store.value(query("derived/nodes", label="KgQuery"))]
+    return [part for text in (*queries, *titles_of(store, None).names.values()) for part in clauses(text)][:200_000]
+
+
+def _tagged(store: Store) -> dict[str, tuple[str, int]]:
+    """What the trained tagger finds in several texts."""
+    if not find_spec("torch") or (model := models.load(store, "terms")) is None:
+        return {}
+    from kgneo import neural
+    from kgneo.ontology.tagger import Tagger
+    from kgneo.topics.concept import is_sound
+
+    neural.restore(tagger := Tagger(), model.arrays)
+    counts = Counter(spelled(words).lower() for words in tagger.terms(running_text(store)) if is_sound(words))
+    return {
+        squashed(all_words(name)): (name, count)
+        for name, count in counts.most_common(CANDIDATES)
+        if count >= LEAST_TEXTS
+    }
+
+
+def _stored(store: Store) -> dict[str, dict[str, Any]]:
+    return {one["kg_id"]: one for one in store.value(query("derived/nodes", label="KgProposal"))}
+
+
+def propose(store: Store, k: int) -> Results[Proposal]:
+    """Terms that name no entity yet, and that nobody has decided on. The best supported come first."""
+    decided = {one: own for one, own in _stored(store).items() if own["kg_status"] != "open"}
+    mined = {one: (name, users) for one, name, users in store.value(query("ontology/concepts"), limit=CANDIDATES)}
+    terms = {one: pair for one, pair in (_tagged(store) | mined).items() if one not in decided}
+    taken = dict(store.value(query("build/name_bearers"), keys=[key(name) for name, _ in terms.values()]))
+    found = []
+    for one, (name, support) in terms.items():
+        items = store.value(query("ontology/tagged"), id=one)
+        for parent in [] if key(name) in taken else attach.parents(store, Term(name), items, 1, Selection()):
+            if parent.probability >= SURE:
+                chinese, score = language(name) == "zh", support * parent.probability
+                text = (
+                    "{}次点击或出现，有{:.0%}的把握属于“{}”"
+                    if chinese
+                    else "{} clicks or titles, and {:.0%} sure of {}"
+                ).format(support, parent.probability, parent.name)
+                members = [Named(*pair) for pair in entities.names(store, items, language(name)).items()]
+                found.append(
+                    Proposal(one, name, score, [Reason("support", text, score)], Named(parent.id, parent.name), members)
+                )
+    found.sort(key=lambda one: (-one.score, one.id))
+    rows = [
+        {"kg_id": one.id, "kg_name": one.name, "kg_status": "open", "kg_parent": one.parent.id, "kg_score": one.score}
+        for one in found
+    ]
+    with writing(store) as writer:
+        write_nodes(writer, "KgProposal", [*rows, *decided.values()])
+        write_links(
+            writer, Links.of("KG_PROPOSED_UNDER", "KgProposal", "KgEntity", [(one.id, one.parent.id) for one in found])
+        )
+    empty = (
+        "No new term was found. Terms come from the log's queries after `build`, and from titles after `train attach`."
+    )
+    return Results(found[:k], notes=[] if found else [empty])
+
+
+def _relation(store: Store, member: bool) -> str:
+    """The isA relation that the graph uses for a member of a concept, or between concepts."""
+    known = isa_relations(store)
+    between = [
+        one
+        for one in known
+        if any(
+            word in own for own in relations(store).keys(one) for word in ("sub", "父类", "上位", "broader", "hypernym")
+        )
+    ]
+    return next(iter([one for one in known if (one in between) != member] or known), "is_a")
+
+
+def accept(store: Store, terms: list[str], parent: str | None, reject: bool) -> Report:
+    """An accepted term becomes an entity under its parent, with the items that people clicked for it as members."""
+    from kgneo.maintain import load
+
+    stored = _stored(store)
+    ids = [one if one in stored else squashed(all_words(one)) for one in terms]
+    if not ids:
+        raise InputError("Give the terms to accept. `kgneo propose` lists them.")
+    if unknown := [text for text, one in zip(terms, ids, strict=True) if one not in stored]:
+        raise NotFoundError(f"{unknown[0]!r} was not proposed. `kgneo propose` lists the terms that are.")
+    if reject and (done := [one for one in ids if stored[one]["kg_status"] == "accepted"]):
+        raise InputError(
+            f"{done[0]!r} is a concept of the graph by now. Take it out with `kgneo remove concept:{done[0]}`."
+        )
+    chosen, names, facts = parent and exactly(store, parent), [], []
+    for one in [] if reject else ids:
+        above, own = chosen or stored[one]["kg_parent"], f"concept:{one}"
+        if log.missing(store, "KgEntity", [above]):
+            raise NotFoundError(f"The parent of {one!r} is gone. Give another with --parent.")
+        known = attach.taxonomy(store, "en")
+        if above == own or (
+            own in known.ids and above in known.ids and known.below(known.ids.index(own))[known.ids.index(above)]
+        ):
+            raise InputError(f"{above!r} is under {one!r} already, so that would form a cycle.")
+        names.append({"id": own, "name": stored[one]["kg_name"]})
+        facts.append({"head": own, "relation": _relation(store, member=False), "tail": above})
+        members = store.value(query("ontology/members"), id=one, parent=above, isa=isa_relations(store))
+        facts += [{"head": item, "relation": _relation(store, member=True), "tail": own} for item in members]
+    if names:
+        with closing(Stage()) as stage:
+            reports = load.check(stage, {"entities": [names], "triples": [facts]}, ReadOptions(), SOURCE)
+            load.write(store, stage, reports, replace=False, yes=False, isa=())
+    with writing(store) as writer:
+        writer.write(statement("ontology/decide", ids=ids, status="rejected" if reject else "accepted"))
+    counts = {"terms rejected": len(ids)} if reject else {"concepts added": len(names), "facts added": len(facts)}
+    return Report(
+        counts, notes=[] if reject else ["`suggest` and --type use them now, and `topics` after `kgneo build`."]
+    )
