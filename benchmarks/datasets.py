@@ -4,13 +4,18 @@ import argparse
 import csv
 import gzip
 import json
+import os
 import random
 import string
+import subprocess
+import sys
+import threading
 import time
 import zlib
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from urllib.request import urlopen
 
 import kgneo
 
@@ -53,6 +58,25 @@ def scratch(name):
             yield graph
         finally:
             graph.db.stop()
+
+
+@contextmanager
+def serving(graph):
+    """The address of `kgneo serve` on a managed graph, and its process."""
+    own = graph.db.arguments
+    command = [sys.executable, "-m", "kgneo", "serve", "--port", "0", "--graph", own["graph"]]
+    environment = os.environ | ({"KGNEO_HOME": own["home"]} if own["home"] else {})
+    with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            address = next(line for line in server.stderr if line.startswith("Serving")).split()[-1].rstrip("/")
+            threading.Thread(target=sys.stderr.writelines, args=[server.stderr], daemon=True).start()
+            while True:
+                with suppress(OSError), urlopen(address):
+                    break
+                time.sleep(0.2)
+            yield address, server
+        finally:
+            server.terminate()
 
 
 def timed(work):

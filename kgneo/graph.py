@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -114,6 +114,14 @@ class Graph:
 
         return select(self.store, many(type), many(where))
 
+    def each(
+        self, command: str, rows: Iterable[Any], *, scheduler: str | None = None, **options: Any
+    ) -> Iterator[dict[str, Any]]:
+        """As `--input`: a command's JSON object, or an `error`, for each dict of its arguments, in order."""
+        from kgneo.batch import each
+
+        return each(self, command, rows, options, scheduler)
+
     def demo(self) -> Graph:
         """Fill the managed graph `demo`, whichever graph this is, and return it."""
         from kgneo.demo import fill
@@ -179,6 +187,34 @@ class Graph:
 
         return build(self._loaded(), force, pairs(set, "--set RULE=NUMBER"), pairs(weight, "--weight ACTION=NUMBER"))
 
+    def record(
+        self,
+        user: str,
+        item: str | None = None,
+        *,
+        action: str | None = None,
+        time: Any = None,
+        value: float | None = None,
+        query: str | None = None,
+        dwell: float | None = None,
+        session: str | None = None,
+        event_id: str | None = None,
+        target_user: str | None = None,
+    ) -> Report:
+        """Record one event, by default a click now. It counts in the user's next recommendations."""
+        event = {name: one for name, one in locals().items() if name != "self"}
+        from kgneo.behaviour.record import record
+
+        return record(self._loaded(), event)
+
+    def serve(
+        self, *, host: str = "127.0.0.1", port: int = 8000, token: str | None = None, workers: int | None = None
+    ) -> None:
+        """Serve the HTTP API and the page, until interrupted."""
+        from kgneo.web.serve import serve
+
+        serve(self.db, host, port, token, workers)
+
     def forget(self, *, user: Texts = (), before: Any = None, yes: bool = False) -> Report:
         """Delete users' events, or those before a time, and rebuild all that came from them."""
         from kgneo.maintain.forget import forget
@@ -234,6 +270,12 @@ class Graph:
         from kgneo.search.search import search
 
         return search(self._loaded(k, trusted), text, k, self._selection(type, where), many(with_))
+
+    def complete(self, text: str, *, k: int = 10, type: Texts = (), where: Texts = ()) -> Results[Result]:
+        """The entities whose name starts with the text."""
+        from kgneo.search.completion import complete
+
+        return complete(self._loaded(k), text, k, self._selection(type, where))
 
     def show(
         self, entity: str, *, language: str | None = None, k: int = 10, type: Texts = (), where: Texts = ()

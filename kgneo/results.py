@@ -26,6 +26,24 @@ class Data:
     def to_dict(self) -> dict[str, Any]:
         return dict(plain(self))
 
+    def to_dataframe(self) -> Any:
+        """A pandas table with a row for each result."""
+        from kgneo.extras import require
+        from kgneo.notebook import records
+
+        return require("pandas", "notebook", "A DataFrame").DataFrame(records(self.to_dict()))
+
+    def to_cypher(self) -> str:
+        """The query that shows this in Neo4j Browser."""
+        from kgneo.explore.showing import cypher
+
+        return cypher(self)
+
+    def _repr_html_(self) -> str:
+        from kgneo.notebook import html
+
+        return html(self.to_dict())
+
 
 @dataclass(frozen=True)
 class Named:

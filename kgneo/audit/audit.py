@@ -54,7 +54,7 @@ class Request:
 def fitted(store: Store, stale_too: bool, scheduler: str | None = None) -> Auditor | None:
     """The default auditor over the live facts. It is fitted, and the facts are scored, unless that was done for them."""
     model = store.cached("audit", lambda: models.load(store, "audit"))
-    if "auditor" not in store.live and model:
+    if "auditor" not in store.live and model and model.data.get("design") == auditor.DESIGN:
         store.live["auditor"] = auditor.restored(model, known.pull(store, model.data["relations"]))
     found: Auditor | None = store.live.get("auditor")
     if found and (stale_too or models.fingerprints(store).get("audit") == found.known.fingerprint):
@@ -72,7 +72,6 @@ def fitted(store: Store, stale_too: bool, scheduler: str | None = None) -> Audit
     _write(graph, chances, models.save("audit", model, graph.fingerprint))
     store.refresh()
     store.live["auditor"] = found
-    store.cached("audit", lambda: model)
     return found
 
 

@@ -22,6 +22,8 @@ from kgneo.store.models import Model
 # What a misplaced quantity adds to the odds of being wrong: more than any learnt evidence reaches.
 MISPLACED = 1_000.0
 RIVALS = 40
+# A stored model that was fitted to other features or errors is of no use, and is fitted again.
+DESIGN = [*FEATURES, *(error.name for error in ERRORS)]
 _TEXTS = {
     "conflict": ("it has {others} other values for this relation", "同一关系已有{others}个其他取值"),
     "peers": ("how like the other entities with such a fact it is", "与具有同样事实的其他实体是否相像"),
@@ -119,7 +121,9 @@ class Auditor:
             arrays |= {f"entities {fold}": found.entities.astype(np.float16), f"relations {fold}": found.relations}
             arrays |= {f"rules {fold}": used, f"weights {fold}": weights[used]}
         trees = [[one.text for one in half] for half in self.classifier.trees]
-        return Model({"ids": self.known.ids, "relations": self.known.relations, "trees": trees}, arrays)
+        return Model(
+            {"ids": self.known.ids, "relations": self.known.relations, "trees": trees, "design": DESIGN}, arrays
+        )
 
 
 def _odds(scores: Column, priors: Column, misplaced: Column) -> Column:
@@ -152,5 +156,4 @@ def restored(model: Model, known: Known) -> Auditor:
         rules.append(np.zeros(RULE_SLOTS, np.float32))
         rules[-1][model.arrays[f"rules {fold}"]] = model.arrays[f"weights {fold}"]
     trees = [list(map(Trees, half)) for half in model.data["trees"]]
-    assert all(len(half) == len(ERRORS) for half in trees)
     return Auditor(known, Classifier(embeddings, rules, trees), model.arrays["priors"], model.arrays["shares"])

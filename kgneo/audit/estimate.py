@@ -13,11 +13,17 @@ from kgneo.maths.triples import Column, Facts
 IMPORTANCES = ("uniform", "structure", "relation")
 THRESHOLDS = ("mixture", "lambda0", "lambda1", "lambda1-prime", "z-score", "globalopt")
 LEAST_SHARE = 0.002
+SMALL = 500
 
 
 def wrongness(odds: Column) -> Column:
     """The chance of being wrong: the ratio of errors to facts with such evidence, bent so that it stays below 1."""
     return np.asarray(odds / np.sqrt(1 + odds * odds))
+
+
+def credence(count: float) -> float:
+    """In a small graph, a true fact is often unlike all the others, so the count of errors is discounted."""
+    return count**2 / (count**2 + SMALL**2)
 
 
 def error_shares(scores: Column, errors: Column, kinds: Column, sources: Column) -> Column:
@@ -28,13 +34,15 @@ def error_shares(scores: Column, errors: Column, kinds: Column, sources: Column)
     """
     plain = np.array([error.plain for error in ERRORS])
     depths = plain, np.where(plain < 0.5, 0.1, plain - 0.15)
-    found, plainest = (_shares(scores, errors, kinds, sources, one) for one in depths)
+    found, plainest = (_shares(scores, errors, kinds, sources, *one) for one in zip(depths, (0, 1.5), strict=True))
     found *= min(1, 2 * plainest.sum() / max(found.sum(), 1e-9))
+    found *= credence(len(scores))
     # Many errors vouch for one another, which hid about this much of them on the development graph.
     return np.asarray(found * min(1 + 0.3 * found.sum() ** 2, 0.9 / max(found.sum(), 1e-9)))
 
 
-def _shares(scores: Column, errors: Column, kinds: Column, sources: Column, depths: Column) -> Column:
+def _shares(scores: Column, errors: Column, kinds: Column, sources: Column, depths: Column, doubt: float) -> Column:
+    """`doubt` takes so many deviations off each count of facts: in a small graph, a few land anywhere by chance."""
     present, shares, weights = np.unique(kinds), np.zeros(scores.shape[1]), np.ones(len(errors))
     ratios = np.exp(-scores)
     for _ in range(5 if len(present) else 0):
@@ -44,7 +52,8 @@ def _shares(scores: Column, errors: Column, kinds: Column, sources: Column, dept
             for at, (rows, weight) in enumerate(own)
         ]
         found = np.transpose([np.average(rows <= cuts, 0, weight) for rows, weight in own])
-        shares[present] = optimize.nnls(found, (scores[:, present] <= cuts).mean(0))[0]
+        counts = (scores[:, present] <= cuts).sum(0)
+        shares[present] = optimize.nnls(found, np.maximum(counts - doubt * np.sqrt(counts + 1), 0) / len(scores))[0]
         # An error that was made from a wrong fact is wrong twice over, and so too easy.
         weights = (1 - wrongness(ratios @ shares))[sources] ** 1.5 + 1e-6
     return shares
@@ -63,7 +72,7 @@ def interval(accuracy: float, count: float) -> list[float]:
     """Sampling error, and the margin that other kinds and rates of error needed on the development graphs."""
     errors = 1 - accuracy
     half = 0.018 + 0.065 * errors + Z95 * math.sqrt((errors + 1 / count) / (ERRORS[0].plain * count))
-    return [max(0.0, accuracy - half), min(1.0, accuracy + half)]
+    return [max(0.0, 1 - errors / credence(count) - half), min(1.0, accuracy + half)]
 
 
 def importance(facts: Facts, kind: str) -> Column:

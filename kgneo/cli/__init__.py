@@ -17,10 +17,19 @@ from kgneo.progress import log
 @click.version_option(package_name="kgneo")
 @graph_option
 def cli() -> None:
-    """Search and explore a Neo4j knowledge graph, in Chinese and English.
+    """Search, recommend from and audit a Neo4j knowledge graph and its click log, in Chinese and English.
 
     Start with `kgneo demo`. Commands use the server at NEO4J_URI, or else one that kgneo runs for you.
     """
+
+
+@cli.command(epilog='Example: eval "$(kgneo completion bash)"')
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+def completion(shell: str) -> None:
+    """Print the script that lets a shell complete commands and options."""
+    from click.shell_completion import shell_complete
+
+    shell_complete(cli, {}, "kgneo", "_KGNEO_COMPLETE", f"{shell}_source")
 
 
 for command in (

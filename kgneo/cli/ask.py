@@ -4,29 +4,38 @@ from typing import Any
 
 import click
 
-from kgneo.cli.options import asking, emit, graph, language_option, method_option, print_json, repeated, trusted_option
-from kgneo.errors import InputError
+from kgneo.cli.options import (
+    asking,
+    choose,
+    emit,
+    graph,
+    interactive,
+    language_option,
+    method_option,
+    print_json,
+    repeated,
+    trusted_option,
+    wants_json,
+)
 
 
 def ask(command: str, options: dict[str, Any], required: list[str], optional: tuple[str, ...] = ()) -> None:
     """`required` and `optional` are the command's arguments, and so the columns of --input."""
-    method = getattr(graph(), command)
-    table = options.pop("input_file")
+    chosen, table, scheduler = graph(), options.pop("input_file"), options.pop("scheduler")
     given = [name for name in required if options[name] not in (None, ())]
     if given != ([] if table else required):
         raise click.UsageError(f"Give either {' and '.join(required).upper()}, or --input FILE.")
-    if not table:
-        emit(method(**options))
-        return
-    from kgneo.ingest.arguments import argument_rows
+    if table:
+        from kgneo.ingest.arguments import argument_rows
 
-    for row in argument_rows(table, required, optional):
-        try:
-            if isinstance(row, InputError):
-                raise row
-            print_json(method(**options | row).to_dict())
-        except InputError as error:
-            print_json({"error": str(error)})
+        for answer in chosen.each(command, argument_rows(table, required, optional), scheduler=scheduler, **options):
+            print_json(answer)
+        return
+    if scheduler and not (command == "recommend" and options["all"]):
+        raise click.UsageError("--scheduler goes with --input FILE.")
+    if interactive() and not wants_json():
+        chosen.store.choose = choose
+    emit(getattr(chosen, command)(**options, **({"scheduler": scheduler} if scheduler else {})))
 
 
 @click.command(epilog="Example: kgneo link 'Michael Jordan machine learning'")
@@ -111,4 +120,12 @@ def draw(**options: Any) -> None:
     ask("draw", options, ["text"])
 
 
-COMMANDS = (link, search, show, similar, related, suggest, paths, draw)
+@click.command(epilog="Example: kgneo complete incep")
+@click.argument("text", required=False)
+@asking
+def complete(**options: Any) -> None:
+    """List the entities whose name starts with the text."""
+    ask("complete", options, ["text"])
+
+
+COMMANDS = (link, search, complete, show, similar, related, suggest, paths, draw)

@@ -7,6 +7,7 @@ import click
 from kgneo.cli.ask import ask
 from kgneo.cli.options import (
     common,
+    cypher_option,
     emit,
     filtering,
     graph,
@@ -30,6 +31,7 @@ from kgneo.cli.options import (
 @click.option("--report", metavar="FILE.html", help="Also write a report, with plots.")
 @click.option("--last", is_flag=True, help="Show the last audit, though the facts may have changed.")
 @scheduler_option
+@cypher_option
 @k_option
 @filtering
 @reading

@@ -9,6 +9,7 @@ from kgneo.cli.options import (
     confirmed,
     emit,
     graph,
+    graph_option,
     interactive,
     isa_option,
     method_option,
@@ -164,15 +165,29 @@ def export(**options: Any) -> None:
 @click.command(epilog="Example: kgneo train search --labels questions.tsv")
 @_labelled
 def train(**options: Any) -> None:
-    """Learn from labelled rows. TASK is search or rank."""
+    """Learn from labelled rows, or from the graph and its log.
+
+    TASK is search, rank, concept, recommend, embed, push, attach or describe."""
     emit(graph().train(**options))
 
 
 @click.command(epilog="Example: kgneo evaluate link --labels questions.tsv")
 @_labelled
 def evaluate(**options: Any) -> None:
-    """Measure a command on labelled rows. TASK is link, search, rank, similar or suggest."""
+    """Measure a command on labelled rows, or on held-out data.
+
+    TASK is one that `train` takes, or link, similar, suggest or check."""
     emit(graph().evaluate(**options))
 
 
-COMMANDS = (demo, load, adopt, build, status, remove, forget, clean, export, train, evaluate)
+@click.command(epilog="Example: kgneo serve --graph demo")
+@click.option("--host", default="127.0.0.1", show_default=True, help="Any but loopback needs KGNEO_TOKEN.")
+@click.option("--port", type=int, default=8000, show_default=True)
+@click.option("--workers", type=click.IntRange(1, 64), help="How many processes.  [default: a core each, up to 4]")
+@graph_option
+def serve(**options: Any) -> None:
+    """Serve the HTTP API, and a page on it."""
+    graph().serve(**options)
+
+
+COMMANDS = (demo, serve, load, adopt, build, status, remove, forget, clean, export, train, evaluate)

@@ -55,6 +55,15 @@ def credentials() -> None:
     _say("\n".join(f"{name:9}{value}" for name, value in found.items() if value), **found)
 
 
+@db.command(epilog="Example: kgneo db queries cypher/")
+@click.argument("folder")
+@common
+def queries(folder: str) -> None:
+    """Write the queries for Bolt apps, and Browser's style sheet, guide and saved queries."""
+    files = list(map(str, graph().db.queries(folder)))
+    _say("\n".join(files), files=files)
+
+
 @db.command(epilog="Example: kgneo db dump backup.dump")
 @click.argument("file")
 @yes_option

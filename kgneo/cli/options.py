@@ -43,10 +43,21 @@ common = together(
 )
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask before destroying data.")
 isa_option = repeated("--isa", metavar="RELATION", help="A relation that means 'is a kind of'.")
-k_option = click.option("-k", type=int, default=10, show_default=True, help="How many results.")
-input_option = click.option("--input", "input_file", metavar="FILE", help="Answer each row of a table, as JSON lines.")
-language_option = click.option("--language", type=click.Choice(["zh", "en"]), help="Of the names and reasons.")
 scheduler_option = click.option("--scheduler", metavar="ADDRESS", help="Run the batch work on this Dask cluster.")
+k_option = click.option("-k", type=int, default=10, show_default=True, help="How many results.")
+cypher_option = click.option(
+    "--cypher",
+    is_flag=True,
+    expose_value=False,
+    callback=_remember,
+    help="Also print the Cypher that shows the answer.",
+)
+input_option = together(
+    click.option("--input", "input_file", metavar="FILE", help="Answer each row of a table, as JSON lines."),
+    scheduler_option,
+    cypher_option,
+)
+language_option = click.option("--language", type=click.Choice(["zh", "en"]), help="Of the names and reasons.")
 trusted_option = click.option("--trusted", is_flag=True, help="Leave out the facts that the audit suspects.")
 filtering = together(
     repeated("--type", metavar="NAME", help="Only entities of this type or a subtype; | separates choices."),
@@ -96,12 +107,22 @@ def print_json(value: dict[str, Any]) -> None:
 
 
 def emit(result: Data) -> None:
+    shown = {"cypher": result.to_cypher()} if click.get_current_context().meta.get("cypher") else {}
     if wants_json():
-        print_json(result.to_dict())
-    else:
-        from kgneo.cli.render import render
+        print_json(result.to_dict() | shown)
+        return
+    from kgneo.cli.render import render, safe
 
-        render(result)
+    render(result)
+    for text in shown.values():
+        click.echo("\n" + safe(text, lines=True))
+
+
+def choose(name: str, bearers: list[str]) -> int:
+    from kgneo.cli.render import safe
+
+    click.echo(safe("\n".join(f"  {at}  {one}" for at, one in enumerate(bearers, 1)), lines=True), err=True)
+    return int(click.prompt(safe(f"Which {name}"), 1, type=click.IntRange(1, len(bearers)), err=True)) - 1
 
 
 def confirmed(method: Callable[..., T], *arguments: Any, **options: Any) -> T:

@@ -18,7 +18,6 @@ from kgneo.cli.options import (
     language_option,
     method_option,
     repeated,
-    scheduler_option,
     together,
     trusted_option,
     wants_json,
@@ -54,7 +53,6 @@ def _ask(command: str, named: tuple[str, ...], options: dict[str, Any]) -> None:
 @click.option("--offset", type=int, default=0, help="Pass over this many results, for the next page.")
 @click.option("--why-not", metavar="ITEM", help="Say what removed this item, or where it ranked and why.")
 @trusted_option
-@scheduler_option
 @asking
 def recommend(named: tuple[str, ...], **options: Any) -> None:
     """Recommend items, with reasons. --all writes every user's list to the graph."""

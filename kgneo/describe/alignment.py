@@ -15,6 +15,7 @@ TEXT_TOKENS, OBJECT_TOKENS = 60, 20
 # Every topic's first two facts.
 NOT_A_FACT, ITSELF = 0, 1
 _PIECE = re.compile(rf"[{HAN}]+|\d+(?:[.,]\d+)+|'s\b|[^\W{HAN}]+|\S")
+_ASIDE = re.compile(r"[(（][^()（）]*[)）]")
 _MONTHS = "January February March April May June July August September October November December".split()
 STOPS = (".", "。", "!", "！")
 
@@ -43,8 +44,8 @@ def tokens_of(text: str) -> tuple[str, ...]:
 
 
 def opening(text: str) -> list[str]:
-    """As many whole sentences as fit in TEXT_TOKENS; or, if the first is longer, its start."""
-    found = tokens_of(text[:800])[:TEXT_TOKENS]
+    """As many whole sentences as fit in TEXT_TOKENS; or, if the first is longer, its start. Asides in brackets are left out."""
+    found = tokens_of(_ASIDE.sub("", _ASIDE.sub("", text[:1_500]))[:800])[:TEXT_TOKENS]
     ends = [
         at + 1
         for at, one in enumerate(found)

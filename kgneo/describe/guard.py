@@ -12,6 +12,10 @@ START, END = "<start>", "<end>"
 LONGEST, LEAST_TOPICS = 7, 3
 # In at least this share of the texts that use a word, it must lead to a fact of the same relation.
 TELLING = 0.35
+# With no such word, a relation is understood only if texts state it for this share of the entities that have it. A
+# language spoken is seldom stated, and "an English actor" would be read as a nationality.
+EXPECTED = 0.6
+_LISTING = frozenset(", and a an 、 和 及 ，".split())
 _GENDERED = frozenset("he she his her him hers 他 她 男 女".split())
 _NUMBERS = frozenset("one two three four five six seven eight nine ten first second third last most best".split())
 
@@ -59,19 +63,21 @@ def wordings(topics: Sequence[Topic]) -> dict[str, list[list[str]]]:
         for word in map(fold, words):
             uses[word] += count
             leads[word, after] += count * (word in map(fold, words[-LONGEST:]))
+    said = Counter(after for topic in topics for after in {run[2] for text in topic.texts for run in runs(topic, text)})
+    held = Counter(one for topic in topics for one in {mark(known.relation) for known in topic.facts})
     found: dict[str, list[list[str]]] = defaultdict(list)
     for (before, words, after), count in sorted(seen.items()):
         content = [fold(word) for word in words if word[0].isalnum() and fold(word) not in STOP_WORDS]
-        opens = [(at == 0 and before == START) or (at > 0 and words[at - 1] == ".") for at in range(len(words))]
-        safe = not any(map(_claims, words, opens)) and all(
-            leads[word, after] >= TELLING * uses[word] for word in content
-        )
-        if (
-            count >= LEAST_TOPICS
-            and len(words) <= LONGEST
-            and safe
-            and after != END
-            and not (content and after == mark("itself"))
-        ):
+        if before == after:
+            fits = bool(words) and _LISTING.issuperset(words)
+        elif after in (END, mark("itself")):
+            fits = after != END and words == (
+                () if before == START else (".",) if len(words) == 1 and words[0].isascii() else ("。",)
+            )
+        else:
+            fits = all(leads[word, after] >= TELLING * uses[word] for word in content)
+            fits &= bool(content) or said[after] >= EXPECTED * held[after]
+        opens = [at > 0 and words[at - 1] == "." for at in range(len(words))]
+        if fits and count >= LEAST_TOPICS and len(words) <= LONGEST and not any(map(_claims, words, opens)):
             found[before].append([*words, after])
     return dict(found)

@@ -107,8 +107,8 @@ def instant(given: Any, option: str) -> int:
         raise InputError(f"{option} {given!r} may have the day or the month first. Write it as YYYY-MM-DD.") from None
 
 
-def spelled_time(milliseconds: float) -> str:
-    return datetime.datetime.fromtimestamp(milliseconds / 1000, datetime.UTC).isoformat(timespec="seconds")
+def spelled_time(milliseconds: float, precision: str = "seconds") -> str:
+    return datetime.datetime.fromtimestamp(milliseconds / 1000, datetime.UTC).isoformat(timespec=precision)
 
 
 def _number(cell: Any, what: str, spelling: Spelling) -> float | None:

@@ -48,6 +48,10 @@ def resolve_together(store: Store, texts: list[str], notes: list[str]) -> list[N
         if len(ids) > 1:
             others = chosen[:at] + chosen[at + 1 :]
             chosen[at] = max((found[one] for one in ids), key=partial(_fit, others, entity_count(store)))
+            if store.choose:
+                offered = sorted((found[one] for one in ids), key=lambda one: one is not chosen[at])
+                chosen[at] = offered[store.choose(text, list(map(_described, offered)))]
+                continue
         if len(ids) > 1 or not exact[at]:
             rivals = "; ".join(_described(found[one]) for one in ids[:4] if found[one] is not chosen[at])
             notes.append(

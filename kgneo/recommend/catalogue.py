@@ -73,6 +73,11 @@ class Catalogue:
         """Which values are entities."""
         return np.array([name[0] in "<>" + LINK for name in self.properties], bool)[self.groups]
 
+    @cached_property
+    def telling(self) -> Column:
+        """How much each value is worth naming: a shared director before a shared word, and a shared type never."""
+        return np.where(self.of_relations, 1, np.array([0.1 * (name != TYPE) for name in self.properties])[self.groups])
+
     @staticmethod
     def shown(name: str) -> str:
         """A property as the filter writes it."""

@@ -31,17 +31,16 @@ _KINDS = [
 
 def fact_terms(catalogue: Catalogue, history: History, values: Column, amounts: Column) -> list[Term]:
     """The largest terms among an item's values, each with the liked or disliked item that does most for it."""
-    # A shared director is worth naming before a shared type or word of the same weight.
-    telling = abs(amounts) * np.where(catalogue.of_relations[values], 1, 0.1)
-    order = np.argsort(-telling, kind="stable")[: np.count_nonzero(amounts)]
+    telling = abs(amounts) * catalogue.telling[values]
+    order = np.argsort(-telling, kind="stable")[: min(FACTS_NAMED, np.count_nonzero(telling))]
     found = []
-    for value, amount in zip(values[order[:FACTS_NAMED]].tolist(), amounts[order].tolist(), strict=False):
+    for value, amount in zip(values[order].tolist(), amounts[order].tolist(), strict=True):
         holders = history.by_value.indices[history.by_value.indptr[value] : history.by_value.indptr[value + 1]]
         weights = history.views[holders, :DISLIKED].sum(1) if amount > 0 else history.views[holders, DISLIKED]
         found.append(
             Term("fact" if amount > 0 else "dislike", amount, int(holders[weights.argmax()]), catalogue.value(value))
         )
-    rest = float(amounts[order[FACTS_NAMED:]].sum())
+    rest = float(np.delete(amounts, order).sum())
     return found + [Term("other facts", rest)] * bool(rest)
 
 

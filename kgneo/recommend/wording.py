@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from kgneo.explore.wording import sentence
-from kgneo.recommend.catalogue import LINK, TAG, TYPE, WORDS
+from kgneo.recommend.catalogue import LINK, TAG, WORDS
 from kgneo.recommend.terms import Term
 from kgneo.results import Fact, Reason, Result
 from kgneo.store.neighbourhood import Slot
@@ -27,7 +27,6 @@ _TEXTS = {
 }
 _SAME = {
     WORDS: ("its name has “{value}”, like {source}", "名称和《{source}》一样含有“{value}”"),
-    TYPE: ("a {value}, like {source}", "和《{source}》同属{value}"),
     TAG: ("people search for it as “{value}”, like {source}", "和《{source}》一样被搜索为“{value}”"),
     "": ("same {name} as {source}: {value}", "与《{source}》的{name}相同：{value}"),
 }
@@ -39,7 +38,7 @@ _ROLES |= {"directed": "director", "acted in": "actor", "wrote": "writer", "is a
 def mentioned(lists: Iterable[Sequence[Term]], history: Sequence[str]) -> set[str]:
     """The ids whose names the reasons need."""
     terms = [term for own in lists for term in own]
-    values = {term.shared[1] for term in terms if term.shared and (term.shared[0][0] in "<>" or term.shared[0] == TYPE)}
+    values = {term.shared[1] for term in terms if term.shared and term.shared[0][0] in "<>"}
     return values | {history[term.source] for term in terms if term.source >= 0}
 
 
@@ -71,7 +70,7 @@ class Wording:
                 slot, far = Slot(relation, mark == "<"), self._named(value)
                 facts = [self._relations.fact(self._named(one), slot, far, self._language) for one in (item, source)]
             name = self._relations.name(relation, self._language) if relation else ""
-            shown = self._named(value)[1] if mark in "<>" or term.shared[0] == TYPE else value
+            shown = self._named(value)[1] if mark in "<>" else value
             text = _SAME.get(term.shared[0], _SAME[""])[chinese].format(
                 name=_ROLES.get(name, name), value=shown, **words
             )

@@ -26,7 +26,11 @@ def settings(bolt: int, http: int) -> dict[str, str]:
         "font-src 'self'; base-uri 'none'; object-src 'none'; frame-ancestors 'none'; "
         f"connect-src 'self' ws://127.0.0.1:{bolt}"
     )
+    ours = f"http://127.0.0.1:{http}/browser/kgneo"
     return {
+        # Left on, "Connect result nodes" draws every derived relationship between the nodes of an answer.
+        "browser.post_connect_cmd": f"config autoComplete: false; style {ours}/style.grass; play {ours}/guide.html",
+        "browser.remote_content_hostname_whitelist": "127.0.0.1",
         "server.default_listen_address": "127.0.0.1",
         "server.bolt.listen_address": f"127.0.0.1:{bolt}",
         "server.bolt.advertised_address": f"127.0.0.1:{bolt}",

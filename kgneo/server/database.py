@@ -24,6 +24,9 @@ class Database:
             raise InputError("Give either a managed graph's name or a server's address, not both.")
         uri = uri or (None if graph is not None else os.environ.get("NEO4J_URI"))
         self.home = home
+        # What connects to the same graph from another process.
+        self.arguments = {"graph": None if uri else graph or "default", "home": home and str(home), "uri": uri}
+        self.arguments |= {"username": username, "password": password, "database": database}
         self._target: Credentials | ManagedServer
         if uri:
             self._target = Credentials(
@@ -54,6 +57,12 @@ class Database:
     def browser(self) -> str:
         """The address of Neo4j Browser, with the Bolt address filled in."""
         return str(self._managed("open Browser for").start().browser)
+
+    def queries(self, folder: str | Path) -> list[Path]:
+        """Write the queries for Bolt apps, and Browser's style sheet, guide and saved queries, to a folder."""
+        from kgneo.server import browser
+
+        return browser.write(Path(folder).expanduser(), with_app=True)
 
     def dump(self, path: str | Path, yes: bool = False) -> None:
         """Write everything, models included, to one file. The server is down meanwhile."""

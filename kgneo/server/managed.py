@@ -200,6 +200,10 @@ class ManagedServer:
 
     def _launch(self, bolt: int, http: int) -> subprocess.Popen[bytes]:
         command = config.java_command(self.installed(), SERVER_CLASS)
+        from kgneo.server import browser
+
+        # Browser may load a guide only from its own server, so ours go among its files.
+        browser.write(self.installed()[0] / "browser" / "browser" / "kgneo")
         conf = self.home / "conf"
         lines = [f"{name}={value}\n" for name, value in self.settings(bolt, http).items()]
         if (own := conf / "local.conf").exists():

@@ -67,6 +67,10 @@ class Store:
         self.live: dict[Hashable, Any] = {}
         self._cached: dict[Hashable, Any] = {}
         self._version: str | None = None
+        # Seconds after which the server gives a read up.
+        self.timeout: float | None = None
+        # Given a name and descriptions of its bearers, it returns the place of the one that is meant.
+        self.choose: Callable[[str, list[str]], int] | None = None
         self._wary = False
         self._wary_twin: Store | None = None
         self._bookmark: frozenset[str] = frozenset()
@@ -109,7 +113,7 @@ class Store:
     def read(self, text: str, /, **parameters: Any) -> list[neo4j.Record]:
         text = without_suspects(text) if self._wary else text
         with self.explained(), self.session(neo4j.READ_ACCESS) as session:
-            return _read(session, text, parameters)
+            return _read(session, text, parameters, self.timeout)
 
     def value(self, text: str, /, **parameters: Any) -> Any:
         """The one value that a query returns."""
@@ -170,10 +174,12 @@ class Store:
             raise ServerError(_explain(error, self.credentials)) from error
 
 
-def _read(session: neo4j.Session, text: str, parameters: dict[str, Any]) -> list[neo4j.Record]:
+def _read(
+    session: neo4j.Session, text: str, parameters: dict[str, Any], timeout: float | None = None
+) -> list[neo4j.Record]:
     """The first try is the quick, auto-commit kind; the driver manages any more."""
     try:
-        return list(session.run(text, parameters))
+        return list(session.run(neo4j.Query(text, timeout=timeout), parameters))
     except (exceptions.DriverError, exceptions.Neo4jError) as error:
         if not error.is_retryable():
             raise

@@ -1,0 +1,33 @@
+"""`record`: one event, by the statement that Bolt apps use."""
+
+import time
+from collections.abc import Mapping
+from typing import Any
+
+from kgneo.errors import InputError
+from kgneo.ingest.actions import action_of
+from kgneo.ingest.events import instant, spelled_time
+from kgneo.ingest.tables import BadRowError, checked, text
+from kgneo.results import Report
+from kgneo.store.connection import Store
+from kgneo.store.queries import query
+
+
+def record(store: Store, given: Mapping[str, Any]) -> Report:
+    """It takes no turn among the writers, so it never waits for a build."""
+    event = {name: value for name, value in given.items() if value not in (None, "")}
+    try:
+        for name in ("user", *(event.keys() & {"item", "action", "query", "session", "event_id", "target_user"})):
+            event[name] = checked(text(event.get(name)), name)
+    except BadRowError as fault:
+        raise InputError(f"Cannot record the event: {fault}") from None
+    if not event.keys() & {"item", "query", "target_user"}:
+        raise InputError("An event needs an item, a query or a target user.")
+    if action_of(event.get("action")) == "rate" and "value" not in event:
+        raise InputError("A rating needs a value.")
+    event["time"] = spelled_time(
+        instant(event["time"], "time") if "time" in event else time.time() * 1000, "milliseconds"
+    )
+    with store.explained(), store.session() as session:
+        session.run(query("app/record_event"), event=event).consume()
+    return Report({"events added": 1})

@@ -1,0 +1,1 @@
+"""`kgneo serve`: the HTTP API over `Graph`, and the page on it."""

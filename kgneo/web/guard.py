@@ -1,0 +1,70 @@
+"""Who may ask, and how much: checked before a request reaches the API."""
+
+import hmac
+import json
+from typing import Any
+from urllib.parse import urlsplit
+
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+LOOPBACK = ("127.0.0.1", "localhost", "::1")
+ADDRESS_BYTES, BODY_BYTES = 16_384, 16_384
+HEADERS = [
+    (
+        b"content-security-policy",
+        b"default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+    ),
+    (b"x-content-type-options", b"nosniff"),
+    (b"referrer-policy", b"no-referrer"),
+    (b"cross-origin-resource-policy", b"same-origin"),
+    (b"cache-control", b"no-store"),
+]
+
+
+def refusal(scope: Scope, token: str | None) -> tuple[int, str] | None:
+    headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
+    host = headers.get("host", "")
+    try:
+        name, origin = urlsplit(f"//{host}").hostname, urlsplit(headers.get("origin", f"//{host}")).netloc
+    except ValueError:
+        return 400, "The Host or Origin header cannot be read."
+    # A page elsewhere can point its own name at this machine, and would then count as the same origin.
+    if token is None and name not in LOOPBACK:
+        return 403, "Without a token, this server answers only at 127.0.0.1 or localhost."
+    if len(scope["query_string"]) + len(scope["path"]) > ADDRESS_BYTES:
+        return 414, f"An address may have {ADDRESS_BYTES:,} bytes."
+    if not scope["path"].startswith("/api/") and scope["method"] in ("GET", "HEAD"):
+        return None
+    if origin != host or headers.get("sec-fetch-site", "none") not in ("none", "same-origin"):
+        return 403, "Another site's page may not use this server."
+    if token is not None and not hmac.compare_digest(
+        headers.get("authorization", "").encode("latin-1"), f"Bearer {token}".encode()
+    ):
+        return 401, "Send the token as `Authorization: Bearer TOKEN`, or open the page at /#token=TOKEN."
+    if scope["method"] == "POST":
+        if headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
+            return 415, "Send the body as application/json."
+        length = headers.get("content-length", "")
+        if "transfer-encoding" in headers or not (length.isdecimal() and len(length) < 9 and int(length) <= BODY_BYTES):
+            return 413, f"A body needs a Content-Length, of at most {BODY_BYTES:,} bytes."
+    return None
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, token: str | None) -> None:
+        self._app, self._token = app, token
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                message["headers"] = [*message["headers"], *HEADERS]
+            await send(message)
+
+        refused: Any = scope["type"] == "http" and refusal(scope, self._token)
+        if not refused:
+            await self._app(scope, receive, with_headers)
+            return
+        await with_headers(
+            {"type": "http.response.start", "status": refused[0], "headers": [(b"content-type", b"application/json")]}
+        )
+        await send({"type": "http.response.body", "body": json.dumps({"error": refused[1]}).encode()})
