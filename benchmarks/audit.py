@@ -32,7 +32,9 @@ def clean(data, name):
 
 
 def unforeseen(facts, kind, sources, rng):
-    """Errors that the audit does not generate: a relation's commonest tail, or a tail that is a neighbour of the right one."""
+    """Errors that the audit does not generate: a relation's commonest tail, or a tail that is a neighbour of the
+    right one.
+    """
     made = facts.triples[sources]
     if kind == "default value":
         own = np.split(facts.sorted[:, 2], facts.relation_starts[1:-1])

@@ -236,7 +236,9 @@ def baskets(data, first="2011-11-10", last="2012"):
 
 
 def embeddings(data):
-    """Both sides read the same walks for speed: 64 dimensions, a window of 5 and 5 negatives; gensim has two threads."""
+    """Both sides read the same walks for speed: 64 dimensions, a window of 5 and 5 negatives; gensim has two
+    threads.
+    """
     from gensim.models import Word2Vec
 
     for name in ("wikispeedia", "ml-100k-kg"):

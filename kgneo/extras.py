@@ -13,5 +13,6 @@ def require(module: str, extra: str, purpose: str) -> Any:
         return import_module(module)
     except ImportError as error:
         raise KgneoError(
-            f"{purpose} needs {module}, which is not installed. Run: pip install 'kgneo[{extra}]'.{_ADVICE.get(extra, '')}"
+            f"{purpose} needs {module}, which is not installed. Run: pip install "
+            f"'kgneo[{extra}]'.{_ADVICE.get(extra, '')}"
         ) from error

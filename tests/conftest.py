@@ -145,7 +145,7 @@ def triples():
     return lambda *lines: [dict(zip(("head", "relation", "tail"), line.split(), strict=True)) for line in lines]
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def launch(credentials):
     """Start the real command, pointed at the suite's server unless --graph says otherwise."""
 

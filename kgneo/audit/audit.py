@@ -52,7 +52,10 @@ class Request:
 
 
 def fitted(store: Store, stale_too: bool, scheduler: str | None = None) -> Auditor | None:
-    """The default auditor over the live facts. It is fitted, and the facts are scored, unless that was done for them."""
+    """The default auditor over the live facts.
+
+    It is fitted, and the facts are scored, unless that was done for them.
+    """
     model = store.cached("audit", lambda: models.load(store, "audit"))
     if "auditor" not in store.live and model and model.data.get("design") == auditor.DESIGN:
         store.live["auditor"] = auditor.restored(model, known.pull(store, model.data["relations"]))
@@ -99,7 +102,8 @@ def audit(store: Store, request: Request, options: ReadOptions, k: int, selectio
     if request.last and "audit" not in models.fingerprints(store):
         raise InputError("This graph has not been audited. Run `kgneo audit`.")
     judge = fitted(store, request.last, request.scheduler) if method == "default" else None
-    graph, notes = judge.known if judge else known.pull(store), []
+    graph = judge.known if judge else known.pull(store)
+    notes: list[str] = []
     if not len(graph.facts.triples):
         raise InputError("The graph has no facts to audit. Add some with `kgneo load --triples`.")
     weights = estimate.importance(graph.facts, chosen("--importance", request.importance, estimate.IMPORTANCES))

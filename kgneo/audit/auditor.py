@@ -82,7 +82,7 @@ class Auditor:
             (start,), (end,) = side.slots(triple[None, ::way])
             rows = side.sorted[start:end, ::way]
             found.append(rows[(rows != triple).any(1)])
-        return min(found, key=len)
+        return np.asarray(min(found, key=len))
 
     def _paths(self, triple: Column, lang: str) -> list[Fact]:
         paths = self.known.facts.paths(triple[None])

@@ -196,7 +196,7 @@ def rule_keys(triples: Triples, paths: Paths) -> tuple[Column, Column]:
 def rule_weights(rules: Column, real: Column, odds: float) -> Column:
     """For each rule, the log of how much likelier it joins the ends of a fact than of an error."""
     facts, errors = (np.bincount(rules[side], minlength=RULE_SLOTS) for side in (real, ~real))
-    return np.log((facts + 1.0) / (errors * odds + 1.0)).astype(np.float32)
+    return np.asarray(np.log((facts + 1.0) / (errors * odds + 1.0)), np.float32)
 
 
 def ruled(rows: Column, rules: Column, weights: Column, count: int) -> Column:

@@ -58,7 +58,9 @@ class Known:
 
     @cached_property
     def _quantities(self) -> tuple[Column, Column]:
-        """Which entities are named like a quantity; and for each relation, the share of its heads and tails that are."""
+        """Which entities are named like a quantity; and for each relation, the share of its heads and tails that
+        are.
+        """
         named = np.array([bool(_QUANTITY.fullmatch(one.name)) for one in self.described])
         heads, kinds, tails = self.facts.triples.T
         counts = [np.bincount(kinds, named[ends], self.facts.relations) for ends in (heads, tails)]

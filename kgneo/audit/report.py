@@ -18,7 +18,8 @@ vertical-align:top}svg{max-width:100%}svg text{font-size:12px;fill:#455}rect{fil
 def _histogram(counts: list[int]) -> str:
     top = math.log1p(max(counts, default=0)) or 1
     bars = "".join(
-        f'<rect x="{30 * at}" y="{140 - (height := 130 * math.log1p(count) / top):.0f}" width="28" height="{height:.0f}">'
+        f'<rect x="{30 * at}" y="{140 - (height := 130 * math.log1p(count) / top):.0f}" '
+        f'width="28" height="{height:.0f}">'
         f"<title>{count:,} facts</title></rect>"
         for at, count in enumerate(counts)
     )

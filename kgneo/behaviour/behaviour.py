@@ -7,11 +7,12 @@ from functools import cached_property
 import numpy as np
 
 from kgneo.behaviour import cleaning
-from kgneo.behaviour.events import Events
+from kgneo.behaviour.events import Events, whole_log
 from kgneo.behaviour.rules import rules_of
 from kgneo.behaviour.tastes import Column, Tastes, interest, rating_scale, settle
 from kgneo.errors import InputError
 from kgneo.maths.heat import Votes
+from kgneo.parallel import Map
 from kgneo.store import log
 from kgneo.store.connection import Store
 
@@ -30,14 +31,11 @@ class Clicks:
 
 
 class Behaviour:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, each: Map = map) -> None:
+        self._each = each
         self.state, self.rules = log.state(store), rules_of(store.settings)
-        events = self.events = Events()
+        events = self.events = whole_log(store, self.state)
         weakref.finalize(self, events.close)
-        events.pull(store, self.state.blocks)
-        if self.state.waiting:
-            events.stage_waiting(store, self.state.waiting)
-            events.add_staged(self.state.step, repeats_count=True)
         self.users = cleaning.number(events, "users", 'SELECT "user" FROM events UNION SELECT target_user FROM events')
         self.actions = cleaning.number(events, "actions", "SELECT action FROM events")
         self.items = cleaning.number(events, "items", "SELECT item FROM events")
@@ -66,7 +64,7 @@ class Behaviour:
 
     @cached_property
     def _kept(self) -> Events:
-        cleaning.cut_sessions(self.events, self.rules)
+        cleaning.cut_sessions(self.events, self.rules, self._each)
         return self.events
 
     @cached_property

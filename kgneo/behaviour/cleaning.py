@@ -1,12 +1,16 @@
 """The cleaning rules and sessions, as SQL over the view `events`."""
 
+from contextlib import closing
+from functools import partial
 from typing import Any
 
 from kgneo.behaviour.events import Events
 from kgneo.behaviour.rules import Rules
+from kgneo.parallel import Map
 
 DAY = 86_400_000
 WINDOW_DAYS = 90
+PART_EVENTS = 2_000_000
 # Someone who places an order for so many clicks is a customer, however much they click.
 CLICKS_TO_AN_ORDER = 100
 # On a site where everyone is busy, the limits rise to this many times the median user's figure.
@@ -26,7 +30,8 @@ usual AS (
     SELECT quantile_disc(clicks, 0.5) AS usual_clicks, quantile_disc(orders, 0.5) AS usual_orders
     FROM (SELECT max(clicks) AS clicks, max(orders) AS orders FROM windows GROUP BY "user"))
 SELECT "user", min(day) * {DAY} AS since FROM windows, usual
-WHERE ($clicks > 0 AND clicks > greatest($clicks, $usual_clicks * usual_clicks) AND clicks > {CLICKS_TO_AN_ORDER} * orders)
+WHERE ($clicks > 0 AND clicks > greatest($clicks, $usual_clicks * usual_clicks)
+       AND clicks > {CLICKS_TO_AN_ORDER} * orders)
    OR ($orders > 0 AND orders > greatest($orders, $usual_orders * usual_orders))
 GROUP BY ALL"""
 
@@ -50,17 +55,22 @@ JOIN users ON users.id = events."user" JOIN actions ON actions.id = action
 LEFT JOIN items ON items.id = item LEFT JOIN users AS targets ON targets.id = target_user
 LEFT JOIN overactive USING ("user") LEFT JOIN rewritten USING (item)
 WHERE action <> 'edit'"""
-RULES = ("events kept", "events of overactive users", "events on rewritten items", "accidental clicks")
-RULES += ("events on removed items",)
+RULES = (
+    "events kept",
+    "events of overactive users",
+    "events on rewritten items",
+    "accidental clicks",
+    "events on removed items",
+)
 
 # A given session stays whole, and takes in the next if that starts within the gap. A click with no query of its
 # own answers the search just before it.
-_SESSIONS = """CREATE OR REPLACE TABLE kept AS
-WITH starts AS (
+_SESSIONS = """WITH starts AS (
     SELECT *, CASE WHEN visit <> 0 AND visit = lag(visit) OVER own THEN 0
                    WHEN time - lag(time) OVER own < $gap THEN 0 ELSE 1 END AS starts,
            CASE WHEN lag(i) OVER own IS NULL THEN lag(query) OVER own END AS searched
-    FROM marked WHERE rule = 0 WINDOW own AS (PARTITION BY u ORDER BY time, CASE WHEN time IS NULL THEN visit END, step))
+    FROM passing
+    WINDOW own AS (PARTITION BY u ORDER BY time, CASE WHEN time IS NULL THEN visit END, step))
 SELECT u, i, a, time, value, target, step,
        CASE WHEN starts = 0 AND i IS NOT NULL THEN coalesce(query, searched) ELSE query END AS query,
        (u::BIGINT << 32) + sum(starts) OVER (
@@ -68,7 +78,7 @@ SELECT u, i, a, time, value, target, step,
 FROM starts"""
 
 
-def number(events: Events, table: str, ids: str, **parameters: Any) -> list[str]:
+def number(events: Events, table: str, ids: str, /, **parameters: Any) -> list[str]:
     """Make a table of distinct ids, numbered in their order, and return them."""
     events.run(
         f"""CREATE OR REPLACE TABLE {table} AS SELECT id, (row_number() OVER (ORDER BY id) - 1)::INTEGER AS number
@@ -92,9 +102,23 @@ def mark(events: Events, rules: Rules) -> None:
     events.run(_MARKED, dwell=rules.min_dwell)
 
 
-def cut_sessions(events: Events, rules: Rules) -> None:
-    """Make the table `kept`: the events that pass, each with its session."""
-    events.run(_SESSIONS, gap=rules.session_gap * 60_000)
+def _sessions_of(gap: float, rows: bytes) -> bytes:
+    """Some users' events as Parquet, and the same with their sessions."""
+    with closing(Events()) as events:
+        path = events.path("rows.parquet")
+        path.write_bytes(rows)
+        events.run("CREATE TABLE passing AS FROM read_parquet($path)", path=str(path))
+        return events.parquet(_SESSIONS, gap=gap)
+
+
+def cut_sessions(events: Events, rules: Rules, each: Map) -> None:
+    """Make the table `kept`: the events that pass, each with its session. Users are dealt into parts."""
+    count = 1 + events.value("SELECT count(*) FROM marked") // PART_EVENTS
+    parts = (events.parquet(f"FROM marked WHERE rule = 0 AND u % {count} = {part}") for part in range(count))
+    paths = [events.path(f"kept-{part}.parquet") for part in range(count)]
+    for path, rows in zip(paths, each(partial(_sessions_of, rules.session_gap * 60_000), parts), strict=True):
+        path.write_bytes(rows)
+    events.run("CREATE OR REPLACE TABLE kept AS FROM read_parquet($paths)", paths=list(map(str, paths)))
 
 
 def report(events: Events) -> dict[str, int]:

@@ -14,7 +14,7 @@ from kgneo.errors import InputError
 from kgneo.ingest.actions import action_of
 from kgneo.ingest.events import COLUMNS
 from kgneo.store.connection import Store
-from kgneo.store.log import Block
+from kgneo.store.log import Block, State
 from kgneo.store.queries import query
 from kgneo.store.writer import Statement, statement
 
@@ -23,7 +23,8 @@ MEMORY = "1GB"
 NAMES = ", ".join(f'"{name}"' for name in COLUMNS)
 _CONTENT = 'event_id, "user", item, action, time, value, query, dwell, session, target_user'
 # What makes two rows the same event: its id; or else its content, with its source if it has no time.
-_IDENTITY = f"""CASE WHEN event_id IS NULL THEN md5_number(to_json(({_CONTENT}, CASE WHEN time IS NULL THEN source END)))
+_IDENTITY = f"""CASE WHEN event_id IS NULL
+    THEN md5_number(to_json(({_CONTENT}, CASE WHEN time IS NULL THEN source END)))
     ELSE md5_number(event_id) END"""
 
 
@@ -64,6 +65,12 @@ class Events:
 
     def path(self, name: str) -> Path:
         return Path(self._folder.name, name)
+
+    def parquet(self, rows: str, **parameters: Any) -> bytes:
+        self.run(
+            f"COPY ({rows}) TO $out (FORMAT parquet, COMPRESSION zstd)", out=str(self.path("out.parquet")), **parameters
+        )
+        return self.path("out.parquet").read_bytes()
 
     def _include(self, files: Sequence[Path]) -> None:
         self._files += ["'" + str(file).replace("'", "''") + "'" for file in files]
@@ -139,13 +146,20 @@ class Events:
             )
             for start in range(0, self.value("SELECT count(*) FROM sorted"), BLOCK_ROWS):
                 part = f"FROM sorted WHERE rowid >= {start} AND rowid < {start + BLOCK_ROWS}"
-                path = self.path("block.parquet")
-                self.run(f"COPY ({part}) TO $path (FORMAT parquet, COMPRESSION zstd)", path=str(path))
+                content = self.parquet(part)
                 facts = self.run(f"SELECT count(*), max(step), min(time), max(time), count(event_id) > 0 {part}")
-                content = path.read_bytes()
                 yield statement(
                     "log/save_block",
                     id=hashlib.sha256(content).hexdigest()[:32],
                     rows=content,
                     **dict(zip(("count", "step", "first", "last", "has_ids"), facts.fetchone(), strict=True)),
                 )
+
+
+def whole_log(store: Store, state: State) -> Events:
+    events = Events()
+    events.pull(store, state.blocks)
+    if state.waiting:
+        events.stage_waiting(store, state.waiting)
+        events.add_staged(state.step, repeats_count=True)
+    return events

@@ -18,6 +18,7 @@ from kgneo.maths.top import best
 from kgneo.results import Reason, Trend, Trending
 from kgneo.store import entities, models
 from kgneo.store.connection import Store
+from kgneo.store.log import State
 from kgneo.store.writer import Statement, statement
 from kgneo.text.fold import language
 
@@ -128,7 +129,8 @@ def _user_popularity(log: Behaviour, end: float) -> Heat:
     if not len(first):
         raise InputError("No event is a `repost` with a `target_user`, so users cannot be ranked.")
     nodes, places = np.unique([first, second], return_inverse=True)
-    ranks = pagerank(*places.reshape(2, -1), len(nodes), counts, tolerance=1e-10)
+    heads, tails = places.reshape(2, -1)
+    ranks = pagerank(heads, tails, len(nodes), counts, tolerance=1e-10)
     ids = [log.users[node] for node in nodes.tolist()]
     return _hottest(ids, ["users"], ranks[:, None], np.zeros((len(ids), 0)), end if log.span else None, DAY)
 
@@ -137,7 +139,7 @@ def statements(log: Behaviour, found: Heat, fingerprint: str) -> list[Statement]
     """Write heat to the entities, and keep its terms for `trending`."""
     ids, trend = found.ids[:STORED], found.trends()[0][:STORED]
     data = {"ids": ids, "reasons": found.reasons, "at": found.at, "step": found.step, "log": _blocks(log.state)}
-    arrays = {"terms": found.terms[:STORED], "history": found.history[:STORED].astype(np.float32)}
+    arrays: dict[str, Column] = {"terms": found.terms[:STORED], "history": found.history[:STORED].astype(np.float32)}
     scores = found.terms[:STORED].sum(1).tolist()
     return [
         statement("log/heat", ids=ids, heat=scores, trends=[TRENDS[one] for one in trend.tolist()]),
@@ -145,7 +147,7 @@ def statements(log: Behaviour, found: Heat, fingerprint: str) -> list[Statement]
     ]
 
 
-def _blocks(state: Any) -> str:
+def _blocks(state: State) -> str:
     return models.digest(*(block.id for block in state.blocks))
 
 

@@ -16,6 +16,7 @@ from kgneo.cli.options import (
     print_json,
     reading,
     repeated,
+    scheduler_option,
     together,
     wants_json,
     yes_option,
@@ -108,6 +109,7 @@ def adopt(yes: bool, **options: Any) -> None:
 @click.option("--force", is_flag=True, help="Also rebuild what is up to date.")
 @repeated("--set", metavar="RULE=NUMBER", help="Change a rule of the log for good, as in min-dwell=2.")
 @repeated("--weight", metavar="ACTION=NUMBER", help="Change how much interest an action shows.")
+@scheduler_option
 @common
 def build(**options: Any) -> None:
     """Bring indexes, scores and models up to date, and write them to the graph."""

@@ -87,7 +87,7 @@ def critique(**options: Any) -> None:
             try:
                 if not number.isdecimal() or not 0 < int(number) <= len(found):
                     raise InputError(f"Start with a number from 1 to {len(found)}, as in: 1 newer")
-                turn = {
+                turn: dict[str, Any] = {
                     "entity": found[int(number) - 1].id,
                     "say": [remark] * bool(remark),
                     "where": found.where,

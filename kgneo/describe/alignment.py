@@ -44,7 +44,10 @@ def tokens_of(text: str) -> tuple[str, ...]:
 
 
 def opening(text: str) -> list[str]:
-    """As many whole sentences as fit in TEXT_TOKENS; or, if the first is longer, its start. Asides in brackets are left out."""
+    """As many whole sentences as fit in TEXT_TOKENS; or, if the first is longer, its start.
+
+    Asides in brackets are left out.
+    """
     found = tokens_of(_ASIDE.sub("", _ASIDE.sub("", text[:1_500]))[:800])[:TEXT_TOKENS]
     ends = [
         at + 1

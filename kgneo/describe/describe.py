@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from importlib.util import find_spec
 from typing import Any
 
@@ -29,7 +30,8 @@ Piece = tuple[str, Fact | None]
 
 def facts_of(store: Store, found: Sequence[Entity], lang: str) -> dict[str, list[Knowledge]]:
     """Each entity's types, attributes and outgoing facts; of a relation with many values, the best connected."""
-    wordings, known = relations(store), defaultdict(list)
+    wordings = relations(store)
+    known: dict[str, list[Knowledge]] = defaultdict(list)
     types = entities.names(store, sorted({one for entity in found for one in entity.types}), lang)
     rows = store.value(
         query("describe/facts"), ids=[one.id for one in found], limit=VALUES_EACH, naming=store.naming(lang)
@@ -77,7 +79,7 @@ def _plain(store: Store, entity: Entity, facts: list[Fact], lang: str) -> list[P
         return not relations(store).is_isa(own[0].relation), own[0].relation in attributes, len(own) > VALUES_SAID
 
     for own in sorted(by_relation.values(), key=plainness)[:SENTENCES]:
-        before, _, after = sentence(Fact(**vars(own[0]) | {"tail_name": "\0"}), lang).rpartition("\0")
+        before, _, after = sentence(replace(own[0], tail_name="\0"), lang).rpartition("\0")
         many = len(own) > 1 and not chinese and before.endswith(" is ") and "'" in before[len(name) :]
         pieces.append((before.removesuffix("is ") + "includes " if many else before, None))
         for at, fact in enumerate(own[:VALUES_SAID]):
@@ -94,7 +96,7 @@ def _incoming(store: Store, entity: Entity, lang: str) -> list[Piece]:
 
     pieces: list[Piece] = []
     for fact in facts_around(store, entity, 1, Selection(), lang)[0][:SENTENCES]:
-        before, _, after = sentence(Fact(**vars(fact) | {"head_name": "\0"}), lang).partition("\0")
+        before, _, after = sentence(replace(fact, head_name="\0"), lang).partition("\0")
         pieces += [(before, None), (fact.head_name, fact), (after + ("。" if lang == "zh" else ". "), None)]
     return pieces
 

@@ -68,7 +68,7 @@ def guarded(
         gains = (WORTH * (len({fact for _, fact, _ in one}) - 2) for one in options)
         return [
             float(part.sum()) + gain
-            for part, gain in zip(found.split([len(one) for one in options]), gains, strict=True)
+            for part, gain in zip(torch.split(found, [len(one) for one in options]), gains, strict=True)
         ]
 
     beam: list[list[Step]] = [[]]

@@ -109,14 +109,15 @@ def train_describe(store: Store, given: Given) -> Report:
     return Report({"entities": len(train), "epoch": epoch} | _figures(network, vocabulary, parts, plain=False))
 
 
-def evaluate_describe(store: Store, _: Given) -> Report:
+def evaluate_describe(store: Store, given: Given) -> Report:
     """The stored model on the test topics, beside a plain LSTM that is trained now with the same words."""
     from kgneo.describe.describe import trained
 
+    given.choose("default", "nklm")
     if (model := trained(store)) is None:
         raise InputError("No description model is trained. Run `kgneo train describe`.")
     from kgneo.describe import nklm
 
     (network, vocabulary, _), parts = model, split(store)
-    plain, _ = nklm.fit(parts[0], parts[1], vocabulary, network.objects[1:].numpy(), plain=True)
+    plain = nklm.fit(parts[0], parts[1], vocabulary, network.objects[1:].numpy(), plain=True)[0]
     return Report(_figures(network, vocabulary, parts, plain=False) | _figures(plain, vocabulary, parts, plain=True))

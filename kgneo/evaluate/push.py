@@ -39,7 +39,8 @@ def _examples(store: Store, given: Given) -> tuple[Column, Column]:
     by_user: dict[tuple[str, str], list[tuple[str, float]]] = defaultdict(list)
     for user, item, purchase, label in read_rows(given, ("user", "item", "label"), ("purchase",), row):
         by_user[user, purchase].append((item, label))
-    rows, labels = [], []
+    rows = []
+    labels: list[float] = []
     for user, purchase in each(list(by_user), "Reading pushes"):
         ids, own = zip(*by_user[user, purchase], strict=True)
         found = person(store, user).without(set(ids))

@@ -155,7 +155,8 @@ def irgan(split: Split, tastes: Tastes, method: str) -> tuple[Factors, list[list
     size, pairwise = len(split.catalogue.ids), method.endswith("pairwise")
     if len(split.users) * size > MOST_CELLS:
         raise InputError(
-            f"IRGAN takes up to {MOST_CELLS:,} users times items, and this log has {len(split.users) * size:,}. Use `train embed`."
+            f"IRGAN takes up to {MOST_CELLS:,} users times items, and this log has {len(split.users) * size:,}. Use "
+            f"`train embed`."
         )
     afford("IRGAN", 100 * len(tastes))
     scorers = (_scorer(one, split.users) for one in _game(blend.likes_of(split.past, size), pairwise, ROUNDS))
@@ -164,7 +165,9 @@ def irgan(split: Split, tastes: Tastes, method: str) -> tuple[Factors, list[list
 
 
 def preference(store: Store, split: Split, gains: list[float], method: str) -> tuple[dict[str, Any], list[Statement]]:
-    """The default gives way to a model that is clearly better on the split, and takes back its place from one that is not."""
+    """The default gives way to a model that is clearly better on the split, and takes back its place from one
+    that is not.
+    """
     usual = split.gains(split.lists(split.default()[1]))
     used = mean_interval(np.subtract(gains, usual).tolist())[1] > 0
     figures = {

@@ -4,14 +4,15 @@ import numpy as np
 
 from kgneo import limits
 from kgneo.maths.top_jaccard import top_jaccard, undirected
+from kgneo.parallel import Map
 from kgneo.store.derived import Ends, Links
 from kgneo.store.projection import Projection
 
 TOP = 10
 
 
-def similar_links(graph: Projection) -> Links:
-    best, scores = top_jaccard(undirected(graph.heads, graph.tails, len(graph.ids)), TOP, limits.HUB_DEGREE)
+def similar_links(graph: Projection, each: Map) -> Links:
+    best, scores = top_jaccard(undirected(graph.heads, graph.tails, len(graph.ids)), TOP, limits.HUB_DEGREE, each)
     rows, ranks = np.nonzero(best >= 0)
-    ends = (Ends("KgEntity", graph.ids, places) for places in (rows, best[rows, ranks]))
-    return Links("KG_SIMILAR", *ends, {"kg_score": scores[rows, ranks]})
+    heads, tails = (Ends("KgEntity", graph.ids, places) for places in (rows, best[rows, ranks]))
+    return Links("KG_SIMILAR", heads, tails, {"kg_score": scores[rows, ranks]})

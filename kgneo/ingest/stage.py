@@ -128,6 +128,12 @@ class Stage:
         """(head, relation, tail, source, properties as JSON), with the repeats of a fact together."""
         return self._select("SELECT * FROM facts ORDER BY head, relation, tail, rowid")
 
+    def drop_bare_facts(self) -> None:
+        """Keep only the facts that have properties."""
+        self._select("CREATE TABLE kept AS SELECT * FROM facts WHERE properties IS NOT NULL")
+        self._database.executescript("DROP TABLE facts; ALTER TABLE kept RENAME TO facts;")
+        (self.fact_count,) = next(self._select("SELECT count(*) FROM facts"))
+
     def documents(self) -> Iterator[tuple[str, str, int]]:
         return self._select("SELECT * FROM documents")
 

@@ -6,6 +6,8 @@ from kgneo.behaviour.rules import rules_of, with_rules
 from kgneo.maintain import adopt
 from kgneo.maintain.parts import PARTS, Job
 from kgneo.maintain.reindex import reindex
+from kgneo.memory import afford
+from kgneo.parallel import Map, mapping
 from kgneo.progress import log
 from kgneo.results import Report, Status
 from kgneo.store import log as events
@@ -35,20 +37,24 @@ def _stale(store: Store, graph: Projection, text: str, force: bool = False) -> d
     return {name: fingerprint for name, fingerprint in now.items() if force or stored.get(name) != fingerprint}
 
 
-def build(store: Store, force: bool, rules: Mapping[str, str], weights: Mapping[str, str]) -> Report:
-    with writing(store) as writer:
+def build(
+    store: Store, force: bool, rules: Mapping[str, str], weights: Mapping[str, str], scheduler: str | None
+) -> Report:
+    with mapping(scheduler) as each, writing(store) as writer:
         writer.save(with_rules(store.settings, rules, weights))
-        return rebuild(store, writer, force)
+        return rebuild(store, writer, force, each)
 
 
-def rebuild(store: Store, writer: Writer, force: bool = False) -> Report:
+def rebuild(store: Store, writer: Writer, force: bool = False, each: Map = map) -> Report:
+    sizes = store.read(query("build/sizes"))[0]
+    afford("The build", 900 * sizes["entities"] + 120 * sizes["relationships"] + 200 * events.state(store).size)
     adopted = adopt.adopt_new(store, writer)
     if events.state(store).waiting:
         from kgneo.maintain.append import take_waiting
 
         take_waiting(store, writer)
     names = reindex(store, writer)
-    job = Job(store, writer, projection.pull(store), force)
+    job = Job(store, writer, projection.pull(store), force, each)
     stale = _stale(store, job.graph, names.fingerprint, force)
     for name, fingerprint in stale.items():
         job.fingerprint = fingerprint

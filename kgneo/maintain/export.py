@@ -4,17 +4,18 @@ import csv
 import json
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from kgneo.errors import ConfirmationError, InputError
+from kgneo.ingest.events import COLUMNS, spelled_time
 from kgneo.ingest.tables import guarded
 from kgneo.ingest.values import Spelling
 from kgneo.maintain.record import spelled
 from kgneo.results import Report
-from kgneo.store import entities, naming
+from kgneo.store import entities, log, naming
 from kgneo.store.connection import Store
 from kgneo.store.entities import Entity
 from kgneo.store.naming import FACT_LAYOUT, ROLES, as_list
@@ -43,6 +44,7 @@ def export(store: Store, folder: Path, form: str, yes: bool) -> Report:
                     for table, names in columns.items()
                 }
                 _write_all(store, tables, relations)
+                _write_records(store, tables)
             for path in earlier:
                 path.unlink()
             for table in counts:
@@ -64,6 +66,8 @@ def _columns(store: Store, relations: list[dict[str, Any]]) -> dict[str, list[st
         "attributes": [*FACT_COLUMNS, "datatype"],
         "relations": ["id", *sorted(relation_fields, reverse=True)],
         "documents": ["id", "text"],
+        "events": list(COLUMNS)[:-2],
+        "judgements": [*FACT_COLUMNS, "label"],
         "scores": ["id", "name", "pagerank", "degree"],
         "similar": [*FACT_COLUMNS, "score"],
     }
@@ -94,6 +98,22 @@ def _write_all(store: Store, tables: dict[str, Write], relations: list[dict[str,
             tables["documents"]({"id": entity_id, "text": text})
         for head, tail, score in sorted(store.value(query("export/similar"), ids=ids)):
             tables["similar"]({"head": head, "relation": "similar", "tail": tail, "score": score})
+
+
+def _write_records(store: Store, tables: dict[str, Write]) -> None:
+    for one in sorted(store.value(query("audit/judgements")), key=lambda one: one["kg_id"]):
+        if "kg_right" in one:
+            tables["judgements"]({name: one[f"kg_{name}"] for name in FACT_COLUMNS} | {"label": int(one["kg_right"])})
+    if (state := log.state(store)).size:
+        from kgneo.behaviour.events import whole_log
+
+        with closing(whole_log(store, state)) as events:
+            rows = events.run("FROM events ORDER BY step")
+            while page := rows.fetchmany(10_000):
+                for row in (dict(zip(COLUMNS, one, strict=True)) for one in page):
+                    tables["events"](
+                        row | {"time": None if row["time"] is None else spelled_time(row["time"], "milliseconds")}
+                    )
 
 
 def _write_entity(entity: Entity, tables: dict[str, Write]) -> None:

@@ -1,7 +1,7 @@
 """`load`: check every input, then write what the graph lacks."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -14,8 +14,10 @@ from kgneo.ingest.events import read_events
 from kgneo.ingest.options import ReadOptions
 from kgneo.ingest.stage import Stage, check_count
 from kgneo.ingest.tables import Table, existing, extension, is_path, open_table
+from kgneo.maintain import bulk
 from kgneo.maintain.merge import Merge
 from kgneo.results import Loaded, TableReport
+from kgneo.server.database import Database
 from kgneo.store import log, naming
 from kgneo.store.connection import Store
 from kgneo.store.queries import query
@@ -66,9 +68,9 @@ def check(
         for given in inputs.get(kind.name, ()):
             table = open_table(given, kind, options)
             name = source or (Path(given).name if is_path(given) else kind.name)
-            known = len(stage.entities)
+            before = len(stage.entities)
             read(stage, table, stage.source(name))
-            stage.logged += list(islice(stage.entities, known, None)) if kind is EVENTS else []
+            stage.logged += list(islice(stage.entities, before, None)) if kind is EVENTS else []
             reports.append(_report(table, kind.name, name))
             entity_tables += [table] if kind is ENTITIES else []
     for given in inputs.get("rdf", ()):
@@ -97,7 +99,13 @@ def preview(stage: Stage, reports: list[TableReport]) -> Loaded:
 
 
 def write(
-    store: Store, stage: Stage, reports: list[TableReport], replace: bool, yes: bool, isa: Sequence[str]
+    store: Store,
+    stage: Stage,
+    reports: list[TableReport],
+    replace: bool,
+    yes: bool,
+    isa: Sequence[str],
+    imported: bool = False,
 ) -> Loaded:
     if replace and (empty := [report.input for report in reports if not report.rows]):
         raise InputError(f"{empty[0]} has no rows, so --replace would remove all that it gave. Check the export.")
@@ -116,7 +124,7 @@ def write(
         # A managed database is kgneo's alone. On the user's own server, only `adopt` gives that leave.
         settings.whole |= store.credentials.browser is not None
         writer.save(settings)
-        unknown = log.missing(store, "KgEntity", stage.logged) if stage.events else []
+        unknown = stage.logged if imported else log.missing(store, "KgEntity", stage.logged)
         counts, notes = Merge(store, writer, stage, replace).run(), []
         if stage.events:
             from kgneo.maintain.append import append_files
@@ -128,6 +136,27 @@ def write(
                 "entity named by its id; `load --entities` can name them."
             )
         return Loaded(counts, reports, dry_run=False, notes=notes)
+
+
+def load(
+    database: Database,
+    connected: Callable[[bool], Store],
+    stage: Stage,
+    reports: list[TableReport],
+    replace: bool,
+    yes: bool,
+    isa: Sequence[str],
+) -> Loaded:
+    """`connected` gives the connection; with True, a new one."""
+    store, imported = connected(False), None
+    if database.server and not replace and bulk.suits(store, stage):
+        imported = bulk.fill(database.server, store, stage)
+        store = connected(True)
+    found = write(store, stage, reports, replace, yes, isa, imported is not None)
+    if imported:
+        rest = {name: count for name, count in found.counts.items() if not name.startswith(("entities", "facts"))}
+        found.counts = imported | rest
+    return found
 
 
 def _check_tokens(store: Store, stage: Stage) -> None:

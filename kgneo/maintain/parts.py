@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from kgneo.explore.concepts import measure_totals
 from kgneo.explore.documents import mention_statements
 from kgneo.link import lexicon
+from kgneo.parallel import Map
 from kgneo.store import log, models, projection
 from kgneo.store.connection import Store
 from kgneo.store.derived import write_links
@@ -27,6 +28,7 @@ class Job:
     writer: Writer
     graph: Projection
     afresh: bool
+    each: Map
     fingerprint: str = ""
     counts: dict[str, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
@@ -35,7 +37,7 @@ class Job:
     def log(self) -> "Behaviour":
         from kgneo.behaviour.behaviour import Behaviour
 
-        return Behaviour(self.store)
+        return Behaviour(self.store, self.each)
 
     @cached_property
     def heat(self) -> "Heat":
@@ -67,7 +69,7 @@ def write_lexicon(job: Job) -> None:
 def write_similar(job: Job) -> None:
     from kgneo.explore.write_similar import similar_links
 
-    write_links(job.writer, similar_links(job.graph), job.afresh)
+    write_links(job.writer, similar_links(job.graph, job.each), job.afresh)
     job.finish("similar")
 
 
@@ -107,8 +109,8 @@ def write_topics(job: Job) -> None:
     from kgneo.behaviour.rules import rules_of
     from kgneo.topics import building
 
-    known = (job.log, job.heat) if log.state(job.store).size else (None, None)
-    found = building.find(job.store, *known, int(rules_of(job.store.settings).topics), "default", job.afresh)
+    known = (job.log, job.heat) if log.state(job.store).size else None
+    found = building.find(job.store, known, int(rules_of(job.store.settings).topics), "default", job.afresh)
     building.write(job.writer, found, job.fingerprint, job.afresh)
     job.counts |= {"concepts": len(found.concepts), "topics": len(found.topics.topics)}
 

@@ -67,7 +67,7 @@ def train(facts: Facts, recipe: Recipe, seed: int = 0, confident: bool = False) 
     found, squares = Embedding(recipe.model, *tables), [np.full(shape[0], 1e-6, np.float32) for shape in shapes]
     local, other = np.ones(count, np.float32), np.zeros(count, np.float32)
     paths = facts.paths(facts.triples) if confident else None
-    prior = _prior_confidence(facts, paths) if paths else None
+    prior = _prior_confidence(facts, paths) if paths else other
     settings = MODELS.index(recipe.model), recipe.negatives, recipe.look_alike, recipe.rate, recipe.margin, recipe.decay
     for _ in range(recipe.epochs):
         if paths:

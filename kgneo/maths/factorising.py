@@ -123,7 +123,7 @@ def _bpr(
                 hardest, highest = item, score
         if hardest >= 0:
             step = rate / (1 + np.exp(min(_score(users, items, biases, user, liked[at]) - highest, 30)))
-            for item, sign in ((np.int64(liked[at]), 1), (hardest, -1)):
+            for item, sign in ((int(np.int64(liked[at])), 1), (hardest, -1)):
                 _push(users, items, biases, user, item, sign * step, rate * decay)
                 for i in range(items.shape[1]):
                     items[item, i] += rate * decay * anchors[item, i]

@@ -89,7 +89,7 @@ def _align(
     for batch in np.array_split(rng.permutation(np.tile(known, 10)), 1 + len(known) // 25):
         rows, values = np.tile(batch, 2), np.append(view[batch], view[rng.choice(known, len(batch))])
         first, second = items[rows] @ turn, others[values] @ turn
-        signs, scores = np.repeat(np.float32([1, -1]), len(batch)), (first * second).sum(1)
+        signs, scores = np.repeat(np.array([1, -1], np.float32), len(batch)), (first * second).sum(1)
         steps = (rate * signs * expit(-signs * scores))[:, None]
         change = (items[rows].T @ (steps * second) + others[values].T @ (steps * first)) / len(rows)
         np.add.at(items, rows, np.clip(steps * second @ turn.T, -1, 1))

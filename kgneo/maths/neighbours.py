@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy import linalg, sparse
 
 from kgneo.maths.top import best
-from kgneo.maths.vectors import Matrix, matrix, scaled
+from kgneo.maths.vectors import Matrix, empty, matrix, scaled
 
 Dense = NDArray[np.float32]
 # EASE inverts a matrix of at most this side: over the users if there are so few, and else the most liked items.
@@ -21,10 +21,10 @@ def pruned(shape: tuple[int, int], block: Callable[[slice], Any], keep: int, cos
     """The `keep` largest weights of each row, in size, leaving out the diagonal. `costs` are the rows' cells."""
     totals = np.cumsum(np.full(shape[0], shape[1]) if costs is None else costs)
     bounds = np.unique([0, *(np.flatnonzero(np.diff(totals // BLOCK_CELLS)) + 1), shape[0]]).tolist()
-    parts = [Matrix((0, shape[1]), dtype=np.float32)]
+    parts = [empty(0, shape[1])]
     for start, end in pairwise(bounds):
         found = block(slice(start, end))
-        if sparse.issparse(found):
+        if not isinstance(found, np.ndarray):
             from kgneo.maths.top_rows import top_rows
 
             parts.append(top_rows(Matrix(found), keep, start))
@@ -63,8 +63,8 @@ def ease(likes: Matrix, penalty: float, keep: int) -> Matrix:
     """B = -P / diag(P), with P the inverse of XᵀX + λI (Steck, 2019)."""
     items, likes = likes.shape[1], likes[np.flatnonzero(np.diff(likes.indptr) > 0)]
     counts = np.bincount(likes.indices, minlength=items)
-    by_users = likes.shape[0] < min(np.count_nonzero(counts), DENSE_SIDE)
-    used = np.sort(best(counts, min(np.count_nonzero(counts), 3 * DENSE_SIDE if by_users else DENSE_SIDE) or 1))
+    by_users = likes.shape[0] < min(int(np.count_nonzero(counts)), DENSE_SIDE)
+    used = np.sort(best(counts, min(int(np.count_nonzero(counts)), 3 * DENSE_SIDE if by_users else DENSE_SIDE) or 1))
     columns = Matrix(likes[:, used].T)
     if by_users:
         # Woodbury's identity: λP = I - Xᵀ(XXᵀ + λI)⁻¹X.
@@ -89,7 +89,7 @@ def cosines(likes: Matrix, keep: int) -> Matrix:
 
 def successors(users: Any, items: Any, times: Any, size: int, keep: int, reach: int = 12) -> Matrix:
     """How often one item is liked soon after another, or beside it, from rows sorted by user and time."""
-    total = Matrix((size, size), dtype=np.float32)
+    total = empty(size, size)
     for gap in range(1, reach + 1):
         pairs = np.flatnonzero((users[gap:] == users[:-gap]) & ~np.isnan(times[gap:]))
         step = matrix(items[pairs], items[pairs + gap], gap**-0.5, (size, size))

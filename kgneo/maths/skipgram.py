@@ -31,7 +31,7 @@ def walks(graph: Matrix, count: int, length: int, rng: np.random.Generator) -> I
         edges = np.searchsorted(totals, low + rng.random(len(at)) * (high - low), "right") - 1
         at = graph.indices[np.minimum(edges, graph.indptr[at + 1] - 1)]
     flat = found.ravel()
-    return flat[(flat != END) | (np.roll(flat, 1) != END)]
+    return np.asarray(flat[(flat != END) | (np.roll(flat, 1) != END)])
 
 
 @dataclass

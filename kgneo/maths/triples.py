@@ -18,7 +18,7 @@ PATHS = 40
 class Paths(NamedTuple):
     """The paths of row i are those from `starts[i]`. A step is 2·relation, plus 1 against its direction.
 
-    A direct fact has -1 as its `middle` and `second`. `resource` is what reaches the tail if each node splits it evenly.
+    A direct fact has -1 as its `middle` and `second`. `resource` is what reaches the tail by even splits.
     """
 
     starts: Column

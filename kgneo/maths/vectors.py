@@ -10,6 +10,16 @@ from scipy import sparse
 Matrix = sparse.csr_array
 
 
+def empty(rows: int, columns: int) -> Matrix:
+    return matrix(np.zeros(0), np.zeros(0), 0, (rows, columns))
+
+
+def binary(rows: Any) -> Matrix:
+    """1 wherever a matrix is not 0."""
+    first, second = rows.nonzero()
+    return matrix(first, second, 1, rows.shape)
+
+
 def matrix(rows: NDArray[Any], columns: NDArray[Any], values: Any, shape: tuple[int, int]) -> Matrix:
     """Values at the same place add up."""
     values = np.broadcast_to(np.asarray(values, np.float32), len(rows))

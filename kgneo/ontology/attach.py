@@ -71,7 +71,10 @@ def taxonomy(store: Store, lang: str) -> Taxonomy:
 
 
 def fit(known: Taxonomy) -> tuple[Column, int]:
-    """The weights, and how many terms taught them. Each is placed with its own edges hidden, one in five undescribed."""
+    """The weights, and how many terms taught them.
+
+    Each is placed with its own edges hidden, one in five undescribed.
+    """
     rng, rows, rights = np.random.default_rng(0), [], []
     for at, node in enumerate(rng.permutation(np.unique(known.edges[:, 0]))[:EXAMPLES].tolist()):
         term = known.terms[node]

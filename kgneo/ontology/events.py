@@ -22,9 +22,10 @@ _ENGLISH = frozenset(
 )
 # Verbs that name what a searcher wants to do, or that state and do not happen.
 _IDLE = frozenset(
-    """是 有 做 看 买 卖 吃 用 玩 找 学 写 说 去 来 能 会 要 想 叫 下载 观看 播放 查询 搜索 在线 免费 推荐 介绍 排行 注册 登录 安装
-    使用 制作 治疗 预防 学习 考试 招聘 旅游 减肥 设计 管理 分析 研究 服务 工作 生活 教育 培训 翻译 游戏 视频 组图 附图 写真 摄影 交友
-    聊天 预报 总结 报告 计划 试听 阅读 显示 点评 解析 评测 报价 销售 出售 在售 享 起 送 到 成 为 带 像 如 包括 属于 联系""".split()
+    """是 有 做 看 买 卖 吃 用 玩 找 学 写 说 去 来 能 会 要 想 叫 下载 观看 播放 查询 搜索 在线 免费 推荐 介绍
+    排行 注册 登录 安装 使用 制作 治疗 预防 学习 考试 招聘 旅游 减肥 设计 管理 分析 研究 服务 工作 生活 教育
+    培训 翻译 游戏 视频 组图 附图 写真 摄影 交友 聊天 预报 总结 报告 计划 试听 阅读 显示 点评 解析 评测 报价
+    销售 出售 在售 包括 属于 联系""".split()
 )
 _QUESTION = frozenset("怎么 怎么办 如何 怎样 什么 为什么 吗 哪里 哪些 多少 是否 能不能 how what why which".split())
 # Chinese tags these as nouns, though they name what happened.
@@ -69,7 +70,10 @@ def of_queries(concepts: list[Mined]) -> None:
 
 
 def of_titles(titles: dict[str, str]) -> list[Mined]:
-    """Stories that several titles tell. Each is named by the clause with a trigger that has most of their shared words."""
+    """Stories that several titles tell.
+
+    Each is named by the clause with a trigger that has most of their shared words.
+    """
     told = {}
     for item, title in list(titles.items())[-TITLES:]:
         if has_han(title) or _ENGLISH.intersection(title.lower().split()):

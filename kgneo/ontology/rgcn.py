@@ -34,9 +34,11 @@ class Graph(NamedTuple):
 def graph_of(group: Group) -> Graph:
     nodes, words = {START: 0, END: 1}, [START, END]
     texts = []
-    for text in group.texts[:8]:
-        words += [word for folded, word in dict(zip(map(fold, text), text, strict=True)).items() if folded not in nodes]
-        texts.append([nodes.setdefault(fold(word), len(nodes)) for word in text])
+    for typed in group.texts[:8]:
+        words += [
+            word for folded, word in dict(zip(map(fold, typed), typed, strict=True)).items() if folded not in nodes
+        ]
+        texts.append([nodes.setdefault(fold(word), len(nodes)) for word in typed])
     edges = torch.zeros(RELATIONS, len(nodes), len(nodes))
     for at, (text, typed) in enumerate(zip(texts, group.texts, strict=False)):
         for first, second in pairwise([0, *text, 1]):
@@ -55,7 +57,8 @@ def graph_of(group: Group) -> Graph:
             f"tag {part_of_speech(word)} {word in STOP_WORDS} {min(len(word), 4)}",
             f"place {min(place, 6)} {min(len(texts[0]) - place, 3) * (place >= 0)}",
             f"in {word in asked} {word in core} {word in closed} {round(2 * share + 0.49)}",
-            f"count {min(sum(text.count(node) for text in texts[1:]), 4)} {min(len(texts), 4)} {bool(set(word) & set(asked))}",
+            f"count {min(sum(text.count(node) for text in texts[1:]), 4)} {min(len(texts), 4)} "
+            f"{bool(set(word) & set(asked))}",
         )
         codes.append([zlib.crc32(one.encode()) % CODES + CODES * (at > 0) for at, one in enumerate(traits)])
     return Graph(words, texts, torch.tensor(codes), edges / edges.sum(2, keepdim=True).clamp(min=1))

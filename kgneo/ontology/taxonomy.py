@@ -40,7 +40,8 @@ FEATURES = [name for part in PRIOR.values() for name in part]
 WEIGHTS = np.array([weight for part in PRIOR.values() for weight in part.values()], float)
 # What a definition says that its subject is.
 _GENUS = re.compile(
-    r"\b(?:is|are|was|refers to|means)\s+(?:(?:an?|the|any|one)\s+)?(?:(?:\w+\s+)?(?:types?|kinds?|forms?|variety|branch|sub-?\w+|field|style|area)\s+of\s+)?"
+    r"\b(?:is|are|was|refers to|means)\s+(?:(?:an?|the|any|one)\s+)?"
+    r"(?:(?:\w+\s+)?(?:types?|kinds?|forms?|variety|branch|sub-?\w+|field|style|area)\s+of\s+)?"
     r"(.+?)(?=\s(?:that|which|of|made|with|from|in|used|for|consisting|prepared|concerned|produced|containing|where)\b|[.;(]|$)"
     r"|是(?:一[种个类门款部])?([^，。；]+)",
     re.IGNORECASE,
@@ -106,7 +107,7 @@ class Taxonomy:
         found = np.arange(len(self.ids)) == node
         while ((more := found | (self._children.T @ found > 0)) != found).any():
             found = more
-        return found
+        return np.asarray(found)
 
     @cached_property
     def _depths(self) -> Column:

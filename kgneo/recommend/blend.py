@@ -46,7 +46,8 @@ PRIOR = np.array(
 BY_BEHAVIOUR = slice(len(BEHAVIOUR))
 BY_STANDING = slice(len(BEHAVIOUR), len(BEHAVIOUR) + len(STANDING))
 BY_PROPERTY = slice(BY_STANDING.stop, -4)
-# Then all properties for the recent likes and for dislikes; and the taste that facts foretell, for all and recent likes.
+# Then all properties for the recent likes and for dislikes; and the taste that facts foretell, for all and recent
+# likes.
 GRAPH_RECENT, GRAPH_DISLIKED, BY_TASTE = -4, -3, slice(-2, None)
 # There is a row of weights for the items that someone liked, and one for new items.
 PRIORS = np.array([PRIOR, PRIOR])
@@ -90,7 +91,10 @@ class History:
 
 @dataclass
 class Blend:
-    """`counts` are each item's likes. `tastes` are item factors, and `foretold` maps facts to them and to popularity."""
+    """`counts` are each item's likes.
+
+    `tastes` are item factors, and `foretold` maps facts to them and to popularity.
+    """
 
     catalogue: Catalogue
     matrices: dict[str, Matrix]
@@ -127,16 +131,19 @@ class Blend:
         return (self._standing(items, rows) * self.weights[new, BY_STANDING]).sum(1), new, rows @ self._leaning
 
     def behaviour(self, history: History) -> Column:
-        """A row for each item and a column for each of BEHAVIOUR. The tenth pointer to an item says less than the first."""
+        """A row for each item and a column for each of BEHAVIOUR.
+
+        The tenth pointer to an item says less than the first.
+        """
         known = history.items >= 0
         sums = {name: rows[history.items[known]].T @ history.views[known] for name, rows in self.matrices.items()}
-        return 2 * np.log1p(15 * np.maximum(np.array([sums[name][:, view] for name, view, _ in BEHAVIOUR]), 0)).T
+        return np.asarray(2 * np.log1p(15 * np.maximum([sums[name][:, view] for name, view, _ in BEHAVIOUR], 0)).T)
 
     def taste(self, history: History) -> Column:
         """A column of factors for all likes, and one for the recent ones."""
         known = history.items >= 0
         return np.asarray(
-            self.tastes[history.items[known]].T @ (history.views[known, :DISLIKED] * np.float32([10, 100]))
+            self.tastes[history.items[known]].T @ (history.views[known, :DISLIKED] * np.array([10, 100], np.float32))
         )
 
     def pull(self, history: History, values: Column) -> Column:
@@ -203,7 +210,7 @@ def fit(catalogue: Catalogue, tastes: Tastes, weights: Column = PRIORS) -> Blend
     size, liked = len(catalogue.ids), tastes[tastes.weights > 0]
     likes, keep = likes_of(tastes, size), keep_for(size)
     counts = np.bincount(liked.items, minlength=size).astype(np.float32)
-    matrices = {name: Matrix((size, size), dtype=np.float32) for name, *_ in BEHAVIOUR}
+    matrices = {name: vectors.empty(size, size) for name, *_ in BEHAVIOUR}
     factors, foretold = np.zeros((size, 0), np.float32), np.zeros((len(catalogue.values), 1), np.float32)
     if len(liked):
         matrices["ease"] = neighbours.ease(likes, penalty_for(likes), keep)

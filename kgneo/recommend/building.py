@@ -47,7 +47,7 @@ def build(writer: Writer, graph: Projection, known: Behaviour, fingerprint: str,
         write_links(writer, links, afresh)
     data = {"inputs": inputs, "events": size, "ids": found.catalogue.ids, "outside": len(known.tastes) - len(tastes)}
     writer.write(
-        models.save("recommender", fitted and fitted.model(), fingerprint),
+        models.save("recommender", fitted.model() if fitted else None, fingerprint),
         models.save("basis", models.Model(data), fingerprint),
         _standing(known, found.catalogue.ids, fingerprint),
     )

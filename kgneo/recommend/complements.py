@@ -47,9 +47,8 @@ def links(store: Store, known: "Behaviour") -> list[Links]:
         columns = {"score": scores, "together": found.together, "instead": found.instead}
         properties = {f"kg_{name}": one[kept].round(5) for name, one in columns.items()}
         properties |= {"kg_buyers": found.buyers[kept], "kg_variant": found.variant[kept]}
-        made.append(
-            Links(kind, *(Ends("KgEntity", known.items, one[kept]) for one in (found.first, found.second)), properties)
-        )
+        heads, tails = (Ends("KgEntity", known.items, one[kept]) for one in (found.first, found.second))
+        made.append(Links(kind, heads, tails, properties))
     return made
 
 

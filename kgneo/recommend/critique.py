@@ -32,7 +32,8 @@ _FORMS = [
     for sign, pattern in (
         (
             "!=",
-            r"(?:not (?:this|that|the same)|(?:a )?different|another|other) (.+)|(?:不要[这那]一?[个位种些]?|换一?[个位种]?|不同的?|别的|其他)(.+)",
+            r"(?:not (?:this|that|the same)|(?:a )?different|another|other) (.+)"
+            r"|(?:不要[这那]一?[个位种些]?|换一?[个位种]?|不同的?|别的|其他)(.+)",
         ),
         ("=", r"(?:the )?same (.+)|(?:同一[个位种]?|相同的?|同样的?)(.+)|(.+?)相同"),
         (">", r"(?:more|higher|greater|larger) (.+)|(.+?)(?:更[高多大]|[高多大]一点)"),
@@ -83,7 +84,8 @@ def condition(store: Store, found: Card, remark: str) -> str:
             ", ".join(relations(store).name(name.removeprefix("^"), language(remark)) for name in values) or "nothing"
         )
         raise InputError(
-            f"Cannot apply {remark!r} to {found.name}. Say newer, shorter, cheaper, 'not this X', 'same X', 'more X' or "
+            f"Cannot apply {remark!r} to {found.name}. Say newer, shorter, cheaper, 'not this X', 'same X', 'more "
+            f"X' or "
             f"'less X', where X is one of: {known}."
         )
     if sign in ("=", "!="):

@@ -25,7 +25,8 @@ def trained(store: Store, method: str) -> models.Model:
     model = store.cached(name, lambda: models.load(store, name))
     if model is None or model.data["method"] != method:
         raise InputError(
-            f"{method} is not trained. Run `kgneo train {'embed' if name == 'embed' else 'recommend'} --method {method}`."
+            f"{method} is not trained. Run `kgneo train {'embed' if name == 'embed' else 'recommend'} --method "
+            f"{method}`."
         )
     return model
 

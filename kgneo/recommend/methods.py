@@ -9,7 +9,7 @@ from scipy import optimize, sparse, special
 from kgneo.behaviour.tastes import Column, Tastes
 from kgneo.maths import neighbours
 from kgneo.maths.top import best
-from kgneo.maths.vectors import Matrix, matrix, scaled
+from kgneo.maths.vectors import Matrix, binary, matrix, scaled
 from kgneo.recommend import blend, tuning
 from kgneo.recommend.blend import ALL, DISLIKED, History
 from kgneo.recommend.catalogue import PROPERTIES, Catalogue
@@ -129,7 +129,7 @@ def path_sim(instances: Matrix, keep: int) -> Matrix:
 
 def metapath(catalogue: Catalogue, tastes: Tastes) -> Scorer:
     """A path through each of the commonest properties, and one through users (Yu and others, 2014)."""
-    size, held = len(catalogue.ids), Matrix((catalogue.rows != 0).astype(np.float32))
+    size, held = len(catalogue.ids), binary(catalogue.rows)
     keep = blend.keep_for(8 * size)
     paths = [
         path_sim(held[:, np.flatnonzero(catalogue.groups == at)], keep)
@@ -137,7 +137,7 @@ def metapath(catalogue: Catalogue, tastes: Tastes) -> Scorer:
     ]
 
     def with_users(known: Tastes) -> list[Matrix]:
-        return [*paths, path_sim(Matrix((blend.likes_of(known, size).T != 0).astype(np.float32)), keep)]
+        return [*paths, path_sim(binary(blend.likes_of(known, size).T), keep)]
 
     def parts(known: Tastes) -> Callable[[History], Column]:
         scorers = list(map(of_matrix, with_users(known)))

@@ -10,7 +10,7 @@ from kgneo.maths import neighbours
 from kgneo.maths.heat import DAY
 from kgneo.maths.top import best_in_groups
 from kgneo.maths.top_rows import shared
-from kgneo.maths.vectors import Matrix, matrix, scaled
+from kgneo.maths.vectors import Matrix, binary, empty, matrix, scaled
 from kgneo.text.fold import fold, words
 
 KEPT = 30
@@ -23,7 +23,8 @@ DAMPING = 0.2
 HALF_LIFE, SEASON, SEASONAL = 180 * DAY, 14 * DAY, 0.4
 _VARYING = frozenset(
     """red orange yellow green blue purple violet pink brown black white grey gray silver gold golden beige ivory cream
-    navy turquoise teal lilac mint rose amber aqua light dark pale small medium large mini big xs s m l xl xxl size""".split()
+    navy turquoise teal lilac mint rose amber aqua light dark pale small medium large mini big
+    xs s m l xl xxl size""".split()
 )
 _COLOURS = re.compile("[深浅]?[红橙黄绿蓝紫粉棕黑白灰银金]色|[大中小][号码]")
 
@@ -58,7 +59,10 @@ def family(name: str) -> str:
 
 
 def published(item: int, buys: Rows, views: Rows, size: int) -> tuple[Column, Column, Column]:
-    """p, q and the co-purchasers for one item and every other (Zhao and others, 2017). "Later" includes the same time."""
+    """p, q and the co-purchasers for one item and every other (Zhao and others, 2017).
+
+    "Later" includes the same time.
+    """
     people = int(max(buys.users.max(initial=0), views.users.max(initial=0))) + 1
     buyers = np.bincount(np.unique(buys.users * size + buys.items) % size, minlength=size)
 
@@ -79,7 +83,7 @@ def pairs(buys: Rows, views: Rows, families: Column) -> Pairs:
     """As `published`, by baskets: small and recent ones count for more, and popular partners are damped less."""
     size = len(families)
     sessions, firsts, places = np.unique(buys.sessions, return_index=True, return_inverse=True)
-    baskets = Matrix((matrix(places, buys.items, 1, (len(sessions), size)) > 0).astype(np.float32))
+    baskets = binary(matrix(places, buys.items, 1, (len(sessions), size)))
     users, times, sizes = sessions >> 32, np.nan_to_num(buys.times[firsts]), np.diff(baskets.indptr)
     ages = times.max(initial=0) - times
     weights, recent = 0.5 ** (ages / HALF_LIFE) / np.sqrt(sizes), 0.5 ** (ages / SEASON) / np.sqrt(sizes)
@@ -89,13 +93,8 @@ def pairs(buys: Rows, views: Rows, families: Column) -> Pairs:
         rows = np.flatnonzero((users[gap:] == users[:-gap]) & (times[gap:] - times[:-gap] < LATER_DAYS * DAY))
         onward = Matrix(onward + matrix(rows, rows + gap, min(later, 1), (len(sessions),) * 2) @ baskets)
     mass = weights @ baskets + 1e-9
-    bought = Matrix(
-        (
-            matrix(
-                buys.users, buys.items, 1, (int(max(buys.users.max(initial=0), views.users.max(initial=0))) + 1, size)
-            )
-            > 0
-        ).astype(np.float32)
+    bought = binary(
+        matrix(buys.users, buys.items, 1, (int(max(buys.users.max(initial=0), views.users.max(initial=0))) + 1, size))
     )
     viewed = _viewed(views, users, times, bought)
     own = weights @ viewed + mass
@@ -106,10 +105,8 @@ def pairs(buys: Rows, views: Rows, families: Column) -> Pairs:
         neighbours.product(Matrix(left.T), right, CANDIDATES) for left, right in zip(sources, partners, strict=True)
     )
     first, second = Matrix(together + instead).nonzero()
-    by_item, passers = (
-        Matrix(bought.T),
-        Matrix((matrix(users, np.arange(len(users)), 1, (bought.shape[0], len(users))) @ viewed).T > 0),
-    )
+    owners = matrix(users, np.arange(len(users)), 1, (bought.shape[0], len(users)))
+    by_item, passers = Matrix(bought.T), binary((owners @ viewed).T)
     buyers, swappers = (shared(rows, by_item, first, second) for rows in (by_item, passers))
     p, q = (np.asarray(one[first, second], float) if len(first) else np.zeros(0) for one in (together, instead))
     return Pairs(first, second, p * (buyers > 1), q * (swappers > 1), buyers, families[first] == families[second])
@@ -119,7 +116,7 @@ def _viewed(views: Rows, users: Column, times: Column, bought: Matrix) -> Matrix
     """For each basket, what its user viewed shortly before and never bought."""
     moments, shape = np.nan_to_num(views.times), (len(users), bought.shape[1])
     if not len(users) or not len(moments):
-        return Matrix(shape, dtype=np.float32)
+        return empty(*shape)
     start = min(times.min(), moments.min())
     span = max(times.max(), moments.max()) - start + 1
     keys = users * span + times - start
@@ -132,7 +129,7 @@ def _viewed(views: Rows, users: Column, times: Column, bought: Matrix) -> Matrix
         & (waits < VIEW_DAYS * DAY)
         & (bought[views.users, views.items] == 0)
     )
-    return Matrix((matrix(following[kept], views.items[kept], 1, shape) > 0).astype(np.float32))
+    return binary(matrix(following[kept], views.items[kept], 1, shape))
 
 
 def complements(found: Pairs) -> tuple[Column, Column]:

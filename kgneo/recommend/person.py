@@ -72,7 +72,8 @@ def person(store: Store, user: Any) -> Person:
     known, settled, fresh = store.read(query("recommend/history"), user=user)[0]
     step, scale = (built.data["step"], built.data["scale"]) if built else (0, 0)
     if events := _unbuilt(store, step):
-        text = 'SELECT item, action, value, time, dwell FROM events WHERE "user" = $user AND step > $step AND item NOTNULL ORDER BY step'
+        text = """SELECT item, action, value, time, dwell FROM events
+            WHERE "user" = $user AND step > $step AND item NOTNULL ORDER BY step"""
         fresh = events.run(text, user=user, step=step).fetchall() + fresh
         scale = max(
             scale,

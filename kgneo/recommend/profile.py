@@ -70,7 +70,8 @@ def of(store: Store, found: Person, k: int, lang: str | None) -> Profile:
 
     merits = {value: merit(value, own) for value, own in holders.items() if own and rarity(value) > 0}
     ranked = sorted(merits, key=lambda value: (-merits[value], value))
-    cover, left = [], set(likes)
+    cover: list[Value] = []
+    left = set(likes)
     while len(cover) < CONCEPTS and left:
         gains = {
             one: math.sqrt(rarity(one)) * sum(likes[item] for item in holders[one] if item in left)

@@ -79,7 +79,7 @@ def recommend(store: Store, request: Request, k: int, selection: Selection) -> R
         notes.append(f"Nothing is known of what user {request.user!r} likes, so this is what is hot.")
     if model is None and not fallback:
         model = ranking.from_graph_alone(store, found, selection)
-    ranker = model and Ranker(store, model, found, selection, excluded)
+    ranker = Ranker(store, model, found, selection, excluded) if model else None
     listed = _listed(ranker, request, end) if ranker and not fallback else _hot(store, ranker, selection, excluded, end)
     results = worded(store, listed[request.offset : end], ranker.sources if ranker else [], request)
     answer = Recommendations(results, fallback, notes=notes)
@@ -215,4 +215,4 @@ def top(scores: np.ndarray, seen: np.ndarray, k: int) -> np.ndarray:
     scores = scores.astype(float)
     scores[seen] = -np.inf
     found = best(scores, k)
-    return found[np.isfinite(scores[found])]
+    return np.asarray(found[np.isfinite(scores[found])])

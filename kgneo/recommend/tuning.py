@@ -57,12 +57,13 @@ def tuned(catalogue: Catalogue, tastes: Tastes) -> Column:
     held, rng = cut(tastes, USERS, HELD_OUT), np.random.default_rng(0)
     if len(np.unique(tastes.users[held])) < LEAST_USERS:
         return PRIORS
-    model, examples = blend.fit(catalogue, tastes[~held]), ([], [])
+    model = blend.fit(catalogue, tastes[~held])
+    examples: list[list[tuple[Column, Column]]] = [[], []]
     liked = np.flatnonzero(model.counts)
     # To learn how to score new items, each user is shown one part of the items as if nobody had met it.
     parts = np.where(np.diff(catalogue.rows.indptr) > 0, rng.integers(PARTS, size=len(catalogue.ids)), -1)
     unmet = [(blend.as_new(model, parts == part), np.flatnonzero(parts == part)) for part in range(PARTS)]
-    sums = []
+    sums: list[list[tuple[Column, int]]] = []
     for at, (history, seen, future) in enumerate(
         histories(catalogue, tastes[~held], tastes[held & (tastes.weights > 0)])
     ):

@@ -1,6 +1,8 @@
 """Dump a managed graph to one file, and restore it."""
 
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -24,21 +26,30 @@ def restore(server: ManagedServer, path: Path) -> None:
     """Replace the database. The dump is unpacked beside it first, so a damaged one loses nothing."""
     if not path.is_file():
         raise InputError(f"{path}: no such file. Give a file written by `kgneo db dump`.")
-    with server.stopped(), TemporaryDirectory(dir=server.home) as name:
-        scratch = Path(name)
+    with server.stopped(), beside(server) as scratch:
         shutil.copyfile(path, scratch / f"{DATABASE}.dump")
-        (scratch / "restore.conf").write_text(f"server.directories.data={scratch.name}/data\n", "utf-8")
         try:
-            server.admin(
-                "database",
-                "load",
-                DATABASE,
-                f"--from-path={scratch}",
-                f"--additional-config={scratch / 'restore.conf'}",
-            )
+            server.admin("database", "load", DATABASE, f"--from-path={scratch}", settings_of(scratch))
         except ServerError as error:
             raise InputError(f"{path} is not a whole Neo4j dump, so nothing was changed. {error}") from error
-        for part in ("databases", "transactions"):
-            current = server.home / "data" / part / DATABASE
-            current.rename(scratch / f"old-{part}")
-            (scratch / "data" / part / DATABASE).rename(current)
+        swap_in(server, scratch)
+
+
+@contextmanager
+def beside(server: ManagedServer) -> Iterator[Path]:
+    """A folder in the server's home, in which the admin tool can make another database."""
+    with TemporaryDirectory(dir=server.home) as name:
+        Path(name, "beside.conf").write_text(f"server.directories.data={Path(name).name}/data\n", "utf-8")
+        yield Path(name)
+
+
+def settings_of(scratch: Path) -> str:
+    return f"--additional-config={scratch / 'beside.conf'}"
+
+
+def swap_in(server: ManagedServer, scratch: Path) -> None:
+    """The server must be stopped."""
+    for part in ("databases", "transactions"):
+        current = server.home / "data" / part / DATABASE
+        current.rename(scratch / f"old-{part}")
+        (scratch / "data" / part / DATABASE).rename(current)

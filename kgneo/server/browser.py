@@ -21,7 +21,9 @@ _NODES = {
 
 def style() -> str:
     lines = [
-        "node { diameter: 65px; color: #A5ABB6; border-color: #9AA1AC; border-width: 2px; text-color-internal: #1C2430; font-size: 10px; }",
+        "node "
+        "{ diameter: 65px; color: #A5ABB6; border-color: #9AA1AC; border-width: 2px; text-color-internal: #1C2430; "
+        "font-size: 10px; }",
         "relationship { color: #A5ABB6; shaft-width: 1px; font-size: 8px; padding: 3px; text-color-external: #000000; "
         'text-color-internal: #FFFFFF; caption: "<type>"; }',
     ]
@@ -43,7 +45,8 @@ def guide() -> str:
         first, *rest = escape(comment.removeprefix("// ")).split("`")
         words = first + "".join(f"<code>{one}</code>" if at % 2 == 0 else one for at, one in enumerate(rest))
         slides.append(
-            f'<slide class="row-fluid"><div class="col-sm-3"><h3>kgneo: {name}</h3><p>{words}</p><p>Click the query, then run it.</p></div>'
+            f'<slide class="row-fluid"><div class="col-sm-3"><h3>kgneo: {name}</h3><p>{words}</p><p>Click the '
+            f"query, then run it.</p></div>"
             f'<div class="col-sm-9"><pre class="pre-scrollable code runnable">{escape(text)}</pre></div></slide>'
         )
     return f'<article class="guide"><carousel class="deck container-fluid">{"".join(slides)}</carousel></article>\n'

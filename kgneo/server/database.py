@@ -39,6 +39,11 @@ class Database:
             self._target = ManagedServer("default" if graph is None else graph, home)
 
     @property
+    def server(self) -> ManagedServer | None:
+        """None for the user's own."""
+        return self._target if isinstance(self._target, ManagedServer) else None
+
+    @property
     def running(self) -> bool:
         """Whether the managed server is running."""
         return self._managed("check").process() is not None

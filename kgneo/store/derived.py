@@ -71,7 +71,7 @@ def write_links(writer: Writer, links: Links, compare_all: bool = False) -> None
     gone: list[str] = []
     if stored and not (ledger and np.isin(ledger.arrays["keys"], keys[sizes > 0]).all()):
         owners = store.value(query("derived/owners", kind=links.kind))
-        gone = sorted(set(owners) - {heads.ids[at] for at in np.flatnonzero(sizes)})
+        gone = sorted(set(owners) - {heads.ids[at] for at in np.flatnonzero(sizes).tolist()})
     if ledger and not len(changed) and not gone:
         return
     writer.write(statement("build/delete_model", name=name))

@@ -54,7 +54,8 @@ def titles_of(store: Store, log: Behaviour | None) -> Titles:
     return found
 
 
-def find(store: Store, log: Behaviour | None, heat: Heat | None, count: int, method: str, afresh: bool) -> Found:
+def find(store: Store, known: tuple[Behaviour, Heat] | None, count: int, method: str, afresh: bool) -> Found:
+    log, heat = known or (None, None)
     titles = titles_of(store, log)
     names, texts = titles.names, titles.texts
     stored = models.load(store, "topics")

@@ -2,6 +2,7 @@
 
 import zlib
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -77,7 +78,7 @@ def candidates(group: Group, chances: list[list[float]] | None = None) -> Candid
     return Candidates(list(phrases.values()), np.array(table, float).reshape(-1, len(FEATURES)))
 
 
-def _offer_query(group, chances, offer) -> None:
+def _offer_query(group: Group, chances: list[list[float]] | None, offer: Callable[..., None]) -> None:
     """With a labeller: the query without those of its words that the labeller doubts."""
     if not chances:
         return
@@ -91,7 +92,7 @@ def _offer_query(group, chances, offer) -> None:
             offer(tuple(query[at] for at in inside), fit_query=fit, least_query=least, labelled=not size)
 
 
-def _offer_titles(group, chances, offer) -> None:
+def _offer_titles(group: Group, chances: list[list[float]] | None, offer: Callable[..., None]) -> None:
     """The spans of titles that a pattern closes, that align with the query, or that the labeller favours."""
     core = squashed(group.core)
     for number, title in enumerate(group.texts[1:], 1):

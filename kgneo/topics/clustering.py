@@ -1,5 +1,6 @@
 """Group short texts. Each function gives every row a number for its group."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -68,7 +69,7 @@ def _latent(weighted: Matrix) -> NDArray[np.float32]:
 
 def _count(points: NDArray[np.float32], distinct: int) -> int:
     if len(points) >= FEW:
-        return round(np.log2(len(points))) - 4
+        return round(math.log2(len(points))) - 4
     from sklearn.metrics import silhouette_score
 
     options = range(2, min(10, len(points) // 2, distinct) + 1)

@@ -18,8 +18,8 @@ _RUN = re.compile(f"[{HAN}]+|[^ {HAN}]+")
 _BEFORE = """十大 最新 好看的 好玩的 最好的 关于 有关 请问 求 盘点 推荐 有哪些 有什么 什么是 哪些 如何 怎么 怎样
 best the_best top top_ten top_10 top_5 top_20 list_of a_list_of what_are what_are_the what_is what_is_a what_is_the
 examples_of types_of good how_to latest popular recommended the"""
-_AFTER = """大全 汇总 盘点 大盘点 排名 排行 排行榜 的排名 的排行 的排行榜 人气排行榜 有哪些 都有哪些 有什么 都有什么 有那些
-推荐 合集 列表 一览 一览表 榜单 是什么 怎么样 哪个好 介绍 简介
+_AFTER = """大全 汇总 盘点 大盘点 排名 排行 排行榜 的排名 的排行 的排行榜 人气排行榜 有哪些 都有哪些 有什么 都有什么
+有那些 推荐 合集 列表 一览 一览表 榜单 是什么 怎么样 哪个好 介绍 简介
 list lists ranking rankings ranked recommendations examples review reviews explained"""
 
 

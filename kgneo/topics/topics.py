@@ -11,6 +11,7 @@ from kgneo.errors import InputError
 from kgneo.explore.wording import chosen
 from kgneo.link.question import Question
 from kgneo.link.selection import Selection
+from kgneo.maths.heat import DAY
 from kgneo.results import Named, Reason, Results, Topic
 from kgneo.store import entities, log, models
 from kgneo.store.connection import Store
@@ -36,8 +37,8 @@ def _formed(store: Store, count: int | None, method: str) -> Topics:
     def form() -> Topics:
         from kgneo.topics.building import find
 
-        known = (behaviour(store), trending.current(store)) if log.live_state(store).size else (None, None)
-        return find(store, *known, count or int(rules_of(store.settings).topics), method, afresh=True).topics
+        known = (behaviour(store), trending.current(store)) if log.live_state(store).size else None
+        return find(store, known, count or int(rules_of(store.settings).topics), method, afresh=True).topics
 
     return store.cached(("topics", count, method), form)
 
@@ -60,7 +61,7 @@ def listed(store: Store, found: Topics, text: str, items: int | None, k: int, se
     scores = np.array([one.heat if heated else len(one.items) for one in found.topics], float)
     lang = language(text or "".join(one.name for one in found.topics[:50]))
     heat = trending.built(store)
-    step = heat[0].step if heat else trending.DAY
+    step = heat[0].step if heat else DAY
     if text and found.topics:
         nearness = found.nearness([terms(text)]).toarray()[0]
         nearness *= [is_fresh(one, step) for one in found.topics]

@@ -16,7 +16,8 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.staticfiles import StaticFiles
 
 from kgneo.errors import InputError, KgneoError, NotFoundError, ServerError
-from kgneo.graph import Graph, Texts, connect
+from kgneo.graph import Graph, connect
+from kgneo.graph.base import Texts
 from kgneo.store import models
 from kgneo.web.guard import Guard
 

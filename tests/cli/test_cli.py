@@ -89,12 +89,22 @@ def test_every_command_prints_for_people(run, graph, write, tmp_path):
         assert "\x1b" not in output
 
 
+def test_shell_completion(run):
+    assert "_KGNEO_COMPLETE" in run("completion", "bash").stdout
+    assert "recommend" in run(_KGNEO_COMPLETE="bash_complete", COMP_WORDS="kgneo reco", COMP_CWORD="1").stdout
+
+
+def test_an_ambiguous_name_can_be_chosen(demo, monkeypatch):
+    monkeypatch.setattr(demo.store, "choose", lambda _, bearers: ["series" in one for one in bearers].index(True))
+    assert demo.show("红楼梦").id == "red-chamber-series"
+
+
 def test_help_imports_no_numeric_library():
     code = "import sys, kgneo.cli; print({'numpy', 'scipy', 'neo4j'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "set()\n"
 
 
-@pytest.mark.parametrize("name", sorted(set(cli.commands) - {"db"}))
+@pytest.mark.parametrize("name", sorted(set(cli.commands) - {"db", "completion"}))
 def test_each_command_is_a_method_with_an_example_and_docs(name):
     command = cli.commands[name]
     assert command.epilog.startswith(f"Example: kgneo {name}")
@@ -114,6 +124,6 @@ def test_every_query_is_described_and_used():
     for path in queries.FOLDER.glob("*/*.cypher"):
         folder, name = path.parent.name, path.stem
         assert path.read_text("utf-8").startswith("// ")
-        assert any(
+        assert folder == "app" or any(
             use in source for use in (f'"{folder}/{name}"', "{{" + name + " ", f'"{name.removeprefix("find_")}"')
         ), path

@@ -1,0 +1,73 @@
+"""The connection that the methods of `Graph` share."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Self
+
+from kgneo.ingest.options import check_k, many
+from kgneo.server.database import Database
+
+if TYPE_CHECKING:
+    from kgneo.link.selection import Selection
+    from kgneo.store.connection import Store
+
+# One text or several.
+Texts = str | Sequence[str]
+# A mapping, or texts of the form KEY=VALUE.
+Pairs = Mapping[str, Any] | Texts
+
+
+class Base:
+    def __init__(self, db: Database) -> None:
+        self.db = db
+        self._store: Store | None = None
+        self._connecting = threading.Lock()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Close the connection. A managed server keeps running."""
+        store, self._store = self._store, None
+        if store:
+            store.close()
+
+    @property
+    def store(self) -> Store:
+        with self._connecting:
+            if self._store is None:
+                from kgneo.store.connection import Store
+
+                self._store = Store(self.db.credentials())
+            return self._store
+
+    def _connected(self, afresh: bool) -> Store:
+        if afresh:
+            self.close()
+        return self.store
+
+    def _loaded(self, k: int = 1, trusted: bool = False) -> Store:
+        check_k(k)
+        self.store.require_graph()
+        if trusted:
+            self.store.wary().refresh()
+        return self.store.wary() if trusted else self.store
+
+    def _any(self, k: int = 1) -> Store:
+        """For what works on an empty graph too."""
+        check_k(k)
+        self.store.refresh()
+        return self.store
+
+    def _for(self, task: str) -> Store:
+        return self._any() if task == "concept" else self._loaded()
+
+    def _selection(self, type: Texts, where: Texts) -> Selection:
+        from kgneo.link.selection import select
+
+        return select(self.store, many(type), many(where))

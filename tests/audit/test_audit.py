@@ -1,0 +1,94 @@
+import csv
+import random
+
+import pytest
+
+import kgneo
+
+FACTS = "MATCH (a)-[r]->(b) WHERE NOT type(r) STARTS WITH 'KG_' RETURN a.kg_id, type(r), b.kg_id, r.kg_sources ORDER BY a.kg_id, type(r), b.kg_id"
+
+
+def world():
+    """Generated: people whose nationality, language and employer follow from their city, and a tenth of wrong facts."""
+    rng, right = random.Random(0), {(f"city{n}", "in", f"land{n % 8}") for n in range(40)}
+    for person in range(500):
+        city = rng.randrange(40)
+        own = {
+            "born": f"city{city}",
+            "citizen": f"land{city % 8}",
+            "speaks": f"tongue{city % 8}",
+            "works": f"firm{city}",
+        }
+        right |= {(f"p{person}", relation, tail) for relation, tail in own.items()}
+    pool = sorted(right)
+    drawn = ((fact, rng.choice([one for one in pool if one[1] == fact[1]])) for fact in rng.sample(pool, 250))
+    return right, {(*fact[:2], other[2]) for fact, other in drawn} - right
+
+
+def rows(facts):
+    return [dict(zip(("head", "relation", "tail"), one, strict=True)) for one in sorted(facts)]
+
+
+def test_the_audit_from_scores_to_judgements(graph, cypher, tmp_path):
+    right, wrong = world()
+    graph.load(triples=rows(right | wrong | {("p1", "<script>", "p2"), ("0.00%", "born", "city3")}))
+    before, truth = cypher(FACTS), len(right) / len(right | wrong)
+    found = graph.audit(k=50, report=tmp_path / "audit.html")
+    assert cypher(FACTS) == before
+    assert found.interval[0] < truth < found.interval[1]
+    assert found.accuracy == pytest.approx(truth, abs=0.04)
+    assert (found[0].head, found.unjudged) == ("0.00%", 1)
+    assert sum((one.head, one.relation, one.tail) in wrong for one in found) >= 45
+    mended = [(one.likelier.head, one.likelier.relation, one.likelier.tail) for one in found if one.likelier]
+    assert len(right.intersection(mended)) > 30
+    assert all(one.score == pytest.approx(sum(reason.value for reason in one.reasons)) for one in found)
+    assert cypher("MATCH ()-[r]->() RETURN count(r.kg_probability)") == [[len(before) - 1]]
+    assert "<svg" in (tmp_path / "audit.html").read_text("utf-8")
+    assert graph.audit(importance="structure").accuracy != found.accuracy
+
+    worst = found[1]
+    assert graph.check(worst.head, worst.relation, worst.tail).probability == pytest.approx(worst.probability, abs=1e-6)
+    assert graph.check("p1", "<script>", "p2").probability is None
+    paths = [graph.paths(worst.head, worst.tail, hops=1, trusted=trusted).results for trusted in (False, True)]
+    assert [len(one) for one in paths] == [1, 0]
+
+    graph.audit(sample=120, output=tmp_path / "sample.csv")
+    sample = list(csv.DictReader((tmp_path / "sample.csv").open(encoding="utf-8-sig")))
+    labels = [
+        row | {"label": "yes" if (row["head"], row["relation"], row["tail"]) in right else "no"} for row in sample
+    ]
+    judged = graph.audit(labels=labels)
+    assert (len(labels), judged.basis) == (120, "judgements")
+    assert judged.interval[0] < truth < judged.interval[1]
+    assert (
+        graph.audit(
+            labels=[{"head": one.head, "relation": one.relation, "tail": one.tail, "label": 1} for one in found[1:3]]
+        ).basis
+        == "default"
+    )
+
+    graph.load(triples=rows({("fresh", "born", "city9"), ("fresh", "speaks", "tongue1")}))
+    assert (
+        graph.check("fresh", "citizen", "land1").probability
+        > 0.5
+        > graph.check("fresh", "citizen", "land2").probability
+    )
+    assert worst.id not in [one.id for one in graph.audit(method="distmult", threshold="lambda1", k=500)]
+    assert cypher("MATCH ({kg_id: $h})-[r]->({kg_id: $t}) RETURN r.kg_probability", h=worst.head, t=worst.tail) == [
+        [1.0]
+    ]
+    graph.clean()
+    assert cypher("MATCH ()-[r]->() RETURN count(r.kg_probability)") == [[0]]
+
+
+def test_a_clean_graph_is_not_called_dirty(own_demo):
+    assert own_demo.audit().accuracy > 0.95
+    with pytest.raises(kgneo.InputError, match="Choose one of"):
+        own_demo.audit(method="bert")
+
+
+def test_too_few_facts_are_not_judged(graph, triples):
+    graph.load(triples=triples("a r b", "b r c"))
+    found = graph.audit()
+    assert (found.accuracy, found.unjudged, found.results) == (None, 2, [])
+    assert graph.check("a", "r", "c").probability is None

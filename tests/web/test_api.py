@@ -1,0 +1,50 @@
+import kgneo
+from kgneo.web.app import CHANGES, QUESTIONS
+
+
+def test_the_api_gives_what_python_gives(api, demo):
+    assert api("api/search", text="红楼梦是谁写的", k=3) == (200, demo.search("红楼梦是谁写的", k=3).to_dict())
+    asked = {"like": ["Inception", "Hero"], "where": "year>2000"}
+    assert api("api/recommend", **asked) == (200, demo.recommend(**asked).to_dict())
+    assert api("api/complete", text="INCEP")[1]["results"][0]["id"] == "inception"
+    described = api("openapi.json")[1]
+    assert set(described["paths"]) == {f"/api/{name}" for name in (*QUESTIONS, *CHANGES)}
+    assert "links" in described["components"]["schemas"]["Search"]["properties"]
+
+
+def test_requests_are_bounded_and_errors_are_json(api, demo):
+    for name, values, status in [
+        ("show", {"entity": "zzyzx"}, 404),
+        ("search", {"text": "x", "k": 101}, 422),
+        ("search", {"text": "x" * 1_001}, 400),
+        ("search", {"text": "x" * 20_000}, 414),
+        ("check", {"head": "inception", "relation": "director", "tail": "nolan"}, 400),
+        ("record", {"body": {"user": "u", "item": "x" * 20_000}}, 413),
+        ("record", {"body": {"user": "u"}}, 400),
+    ]:
+        found = api(f"api/{name}", **values)
+        assert (found[0], list(found[1])) == (status, ["error"])
+
+
+def test_another_sites_page_can_neither_read_nor_write(api, demo):
+    event = {"user": "u", "item": "hero"}
+    for headers in ({"Origin": "https://other.example"}, {"Host": "other.example"}, {"Sec-Fetch-Site": "cross-site"}):
+        assert [api("api/trending", headers=headers)[0], api("api/record", event, headers)[0]] == [403, 403]
+    assert api("api/record", event, {"Content-Type": "text/plain"})[0] == 415
+    assert not demo.status().stale
+
+
+def test_any_other_address_needs_a_token(run):
+    assert "needs a token" in run("serve", "--host", "0.0.0.0", status=1).stderr
+
+
+def test_it_wants_its_token_and_outlives_a_restart(serving, triples):
+    token = "a-long-enough-token"
+    with kgneo.connect("served") as graph, serving("--graph", "served", KGNEO_TOKEN=token) as api:
+        graph.load(triples=triples("a r b"))
+        assert api("api/show", entity="a", headers={"Authorization": "Bearer wrong"})[0] == 401
+        for _ in range(2):
+            assert api("api/show", entity="a", headers={"Authorization": f"Bearer {token}"})[0] == 200
+            graph.db.stop()
+            graph.db.start()
+        graph.db.stop()
