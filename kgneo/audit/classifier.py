@@ -43,6 +43,9 @@ ERRORS = (
 LEAST_ERRORS, MOST_ERRORS = 60_000, 280_000
 MOST_FACTS = 400_000
 PAGE = 200_000
+# A fact is left out of its own counts, and a generated error was never in them. With few different counts, trees
+# would tell the two apart by that 1; so with fewer facts than this to learn from, they learn from blurred evidence.
+FEW_FACTS, BLUR = 10_000, 0.15
 PARAMETERS = {
     "objective": "binary",
     "num_leaves": 63,
@@ -146,7 +149,10 @@ def _embedding(facts: Facts, fold: int) -> Embedding:
 
 def _trees(features: Column, kinds: Column) -> list[str]:
     """`kinds` are places in ERRORS, and -1 for facts."""
-    lightgbm, facts, found = lambdamart.library(), np.random.default_rng(0).permutation(np.flatnonzero(kinds < 0)), []
+    lightgbm, rng, found = lambdamart.library(), np.random.default_rng(0), []
+    facts = rng.permutation(np.flatnonzero(kinds < 0))
+    if len(facts) < FEW_FACTS:
+        features = np.hstack([features[:, :1], features[:, 1:] * rng.lognormal(0, BLUR, features[:, 1:].shape)])
     for kind, error in enumerate(ERRORS):
         errors = np.flatnonzero(kinds == kind)
         rows = np.append(facts[: max(3 * len(errors), 1_000)], errors)

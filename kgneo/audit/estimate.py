@@ -33,22 +33,27 @@ def error_shares(scores: Column, errors: Column, kinds: Column, sources: Column)
     hard to tell, true facts are counted too, so the figure is capped by twice that from the plainest errors.
     """
     plain = np.array([error.plain for error in ERRORS])
-    depths = plain, np.where(plain < 0.5, 0.1, plain - 0.15)
-    found, plainest = (_shares(scores, errors, kinds, sources, *one) for one in zip(depths, (0, 1.5), strict=True))
+    found = _shares(scores, errors, kinds, sources, plain, doubt=0, tie=0)
+    plainest = _shares(scores, errors, kinds, sources, np.where(plain < 0.5, 0.1, plain - 0.15), doubt=1.5, tie=0.2)
     found *= min(1, 2 * plainest.sum() / max(found.sum(), 1e-9))
     found *= credence(len(scores))
     # Many errors vouch for one another, which hid about this much of them on the development graph.
     return np.asarray(found * min(1 + 0.3 * found.sum() ** 2, 0.9 / max(found.sum(), 1e-9)))
 
 
-def _shares(scores: Column, errors: Column, kinds: Column, sources: Column, depths: Column, doubt: float) -> Column:
-    """`doubt` takes so many deviations off each count of facts: in a small graph, a few land anywhere by chance."""
+def _shares(
+    scores: Column, errors: Column, kinds: Column, sources: Column, depths: Column, doubt: float, tie: float
+) -> Column:
+    """`doubt` takes so many deviations off each count of facts: in a small graph, a few land anywhere by chance.
+
+    Scores within `tie` of a cut count as below it: where all errors are plain, their order among themselves is noise.
+    """
     present, shares, weights = np.unique(kinds), np.zeros(scores.shape[1]), np.ones(len(errors))
     ratios = np.exp(-scores)
     for _ in range(5 if len(present) else 0):
         own = [(errors[kinds == kind][:, present], weights[kinds == kind]) for kind in present]
         cuts = [
-            np.quantile(rows[:, at], depths[present[at]], weights=weight, method="inverted_cdf")
+            tie + np.quantile(rows[:, at], depths[present[at]], weights=weight, method="inverted_cdf")
             for at, (rows, weight) in enumerate(own)
         ]
         found = np.transpose([np.average(rows <= cuts, 0, weight) for rows, weight in own])

@@ -60,7 +60,7 @@ def facts_of(store: Store, found: Sequence[Entity], lang: str) -> dict[str, list
     return {one.id: known[one.id][:FACTS] for one in found}
 
 
-def _plain(store: Store, entity: Entity, facts: list[Fact], lang: str) -> list[Piece]:
+def _plain(store: Store, entity: Entity, facts: list[Fact], sentences: int, lang: str) -> list[Piece]:
     """What it is; then the relations with fewest values, facts before attributes."""
     chinese, name, by_relation = lang == "zh", entity.name(lang), defaultdict(list)
     for fact in facts:
@@ -78,7 +78,7 @@ def _plain(store: Store, entity: Entity, facts: list[Fact], lang: str) -> list[P
     def plainness(own: list[Fact]) -> tuple[bool, bool, int]:
         return not relations(store).is_isa(own[0].relation), own[0].relation in attributes, len(own) > VALUES_SAID
 
-    for own in sorted(by_relation.values(), key=plainness)[:SENTENCES]:
+    for own in sorted(by_relation.values(), key=plainness)[:sentences]:
         before, _, after = sentence(replace(own[0], tail_name="\0"), lang).rpartition("\0")
         many = len(own) > 1 and not chinese and before.endswith(" is ") and "'" in before[len(name) :]
         pieces.append((before.removesuffix("is ") + "includes " if many else before, None))
@@ -95,7 +95,8 @@ def _incoming(store: Store, entity: Entity, lang: str) -> list[Piece]:
     from kgneo.search.card import facts_around
 
     pieces: list[Piece] = []
-    for fact in facts_around(store, entity, 1, Selection(), lang)[0][:SENTENCES]:
+    around = facts_around(store, entity, 1, Selection(), lang)[0]
+    for fact in [one for one in around if one.head != entity.id][:SENTENCES]:
         before, _, after = sentence(replace(fact, head_name="\0"), lang).partition("\0")
         pieces += [(before, None), (fact.head_name, fact), (after + ("。" if lang == "zh" else ". "), None)]
     return pieces
@@ -151,7 +152,13 @@ def describe_entity(store: Store, entity: Entity, method: str, lang: str) -> Des
     elif method == "nklm":
         raise InputError("No description model is trained. Run `kgneo train describe`.")
     used = ("nklm" if method == "nklm" else "guarded") if pieces else "plain"
-    pieces = pieces or _plain(store, entity, [one.fact for one in known if one.fact], lang)
+    said = {fact.relation for _, fact in pieces if fact}
+    if method != "nklm" and len(said) < SENTENCES:
+        rest = [one.fact for one in known if one.fact and one.relation not in (said and {*said, "#type"})]
+        pieces += [
+            (" " * bool(pieces and lang != "zh"), None),
+            *_plain(store, entity, rest, SENTENCES - len(said), lang),
+        ]
     if used == "plain" and sum(fact is not None for _, fact in pieces) < 2:
         pieces += _incoming(store, entity, lang)
     text, copied = "", []

@@ -15,6 +15,8 @@ TELLING = 0.35
 # With no such word, a relation is understood only if texts state it for this share of the entities that have it. A
 # language spoken is seldom stated, and "an English actor" would be read as a nationality.
 EXPECTED = 0.6
+# A sentence may stop after a relation that so many texts pause after. 主演 comes after the actors, so they need it.
+PAUSING = 0.5
 _LISTING = frozenset(", and a an 、 和 及 ，".split())
 _GENDERED = frozenset("he she his her him hers 他 她 男 女".split())
 _NUMBERS = frozenset("one two three four five six seven eight nine ten first second third last most best".split())
@@ -25,7 +27,7 @@ def mark(relation: str) -> str:
 
 
 def _claims(word: str, opens: bool) -> bool:
-    """Whether a word is, by itself, a name, a number or a gender."""
+    """Whether a word is, by itself, a name, a number, a superlative or a gender."""
     if has_han(word):
         from kgneo.topics.labeller import part_of_speech
 
@@ -34,7 +36,8 @@ def _claims(word: str, opens: bool) -> bool:
             and word not in ("一部", "一位", "一个", "一首")
         )
     capital = word != word.lower() and not (opens and word.lower() in STOP_WORDS)
-    return capital or any(map(str.isdigit, word)) or word.lower() in _GENDERED | _NUMBERS or word in '()（）"“”'
+    measured = any(map(str.isdigit, word)) or word.lower() in _NUMBERS or word.endswith("est")
+    return capital or measured or word.lower() in _GENDERED or word in '()（）"“”'
 
 
 def runs(topic: Topic, text: Sequence[str]) -> list[tuple[str, tuple[str, ...], str]]:
@@ -42,7 +45,7 @@ def runs(topic: Topic, text: Sequence[str]) -> list[tuple[str, tuple[str, ...], 
     found, before, words, last = [], START, [], (0, -1)
     for word, (fact, position) in zip(text, align(topic, text), strict=True):
         if position < 0:
-            words.append(word)
+            words += [word] * (word not in "《》")
         elif words or fact != last[0]:
             found.append((before, tuple(words), mark(topic.facts[fact].relation)))
             before, words = found[-1][2], []
@@ -54,7 +57,7 @@ def wordings(topics: Sequence[Topic]) -> dict[str, list[list[str]]]:
     """For each fact's relation and the start: the runs of words that may follow, each ending in the next relation.
 
     A content word may stand only before a relation that it usually leads to, as `born` leads to a birthplace. So it
-    words that fact, and is no claim of its own, as `singer` would be.
+    words that fact, and is no claim of its own, as `singer` would be. A run of END alone lets the sentence stop.
     """
     seen = Counter(run for topic in topics for run in {run for text in topic.texts for run in runs(topic, text)})
     uses: Counter[str] = Counter()
@@ -66,7 +69,9 @@ def wordings(topics: Sequence[Topic]) -> dict[str, list[list[str]]]:
     said = Counter(after for topic in topics for after in {run[2] for text in topic.texts for run in runs(topic, text)})
     held = Counter(one for topic in topics for one in {mark(known.relation) for known in topic.facts})
     found: dict[str, list[list[str]]] = defaultdict(list)
+    pauses: dict[str, list[bool]] = defaultdict(list)
     for (before, words, after), count in sorted(seen.items()):
+        pauses[before] += [words[0] in ".,。，" if words else after == END] * count * (before != after)
         content = [fold(word) for word in words if word[0].isalnum() and fold(word) not in STOP_WORDS]
         if before == after:
             fits = bool(words) and _LISTING.issuperset(words)
@@ -77,7 +82,10 @@ def wordings(topics: Sequence[Topic]) -> dict[str, list[list[str]]]:
         else:
             fits = all(leads[word, after] >= TELLING * uses[word] for word in content)
             fits &= bool(content) or said[after] >= EXPECTED * held[after]
+            fits &= not (content and after == mark("#type")) and (before, words[:1]) != (mark("itself"), (",",))
         opens = [at > 0 and words[at - 1] == "." for at in range(len(words))]
         if fits and count >= LEAST_TOPICS and len(words) <= LONGEST and not any(map(_claims, words, opens)):
             found[before].append([*words, after])
+    for before, own in pauses.items():
+        found[before] += [[END]] * (sum(own) >= PAUSING * len(own))
     return dict(found)

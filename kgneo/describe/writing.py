@@ -77,5 +77,6 @@ def guarded(
         if stop is None or not (options := [one for steps in beam for one in extensions(steps)]):
             break
         beam = [one for _, one in sorted(zip(scores(options), options, strict=True), reverse=True)[:BEAM]]
-        finished += [[*one, (stop, NOT_A_FACT, -1)] for one in beam] * (depth > 0)
+        whole = [one for one in beam if depth and [guard.END] in wordings.get(marks[one[-1][1]], ())]
+        finished += [[*one, (stop, NOT_A_FACT, -1)] for one in whole]
     return max(zip(scores(finished), finished, strict=True))[1] if finished else []

@@ -24,7 +24,7 @@ from kgneo.text.fold import language
 
 EXAMPLES, RIVALS = 1_500, 300
 LEAST_EXAMPLES = 30
-CLICKS_WEIGHT = 4.0
+CLICKS_WEIGHT = 8.0
 _TEXTS = {
     "lexical": ("how the two are spelled", "两者的字面关系"),
     "description": ("what the description says it is", "描述中的定义"),

@@ -39,7 +39,7 @@ def build(writer: Writer, graph: Projection, known: Behaviour, fingerprint: str,
             kept = statement("build/set_fingerprint", names=["recommender"], fingerprint=fingerprint)
             writer.write(_standing(known, basis.data["ids"], fingerprint), kept)
             return {}
-    found = items.gather(store, graph, known.items)
+    found = items.gather(store, graph, known)
     tastes = model.tastes_of(known, found.catalogue.ids)
     fitted = model.fit(found, tastes, len(graph.ids)) if len(tastes) else None
     alike = everyone.alike_links(fitted.blend) if fitted else Links.of("KG_ALIKE", "KgEntity", "KgEntity", [])

@@ -4,6 +4,7 @@ import datetime
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,6 +16,9 @@ from kgneo.store.projection import Projection
 from kgneo.store.queries import query, quote
 from kgneo.store.relations import tokens
 from kgneo.text.words import content_words
+
+if TYPE_CHECKING:
+    from kgneo.behaviour.behaviour import Behaviour
 
 FACTS = 300
 PAGE = 5_000
@@ -71,11 +75,13 @@ def live(store: Store, ids: Sequence[str], labels: Sequence[str]) -> dict[str, l
     return {one: cache[one] for one in ids if one in cache}
 
 
-def gather(store: Store, graph: Projection, logged: Sequence[str]) -> Items:
-    """The logged entities, less those that only describe items; and the others of the same types."""
+def gather(store: Store, graph: Projection, behaviour: "Behaviour") -> Items:
+    """The logged entities, less those that only describe items and that nobody buys; and the others of their types."""
     labelled = dict(zip(*store.read(query("recommend/labels"))[0], strict=True))
     types = [[label for label in labelled.get(one, ()) if naming.types([label])] for one in graph.ids]
-    known = set(logged)
+    known, tastes = set(behaviour.items), behaviour.tastes
+    buying = np.array([name == "purchase" for name in behaviour.actions], bool)[tastes.actions]
+    bought = {behaviour.items[one] for one in np.unique(tastes.items[buying]).tolist()}
     is_logged = np.array([one in known for one in graph.ids], bool)
     members: dict[str, list[int]] = defaultdict(list)
     for row, own in enumerate(types):
@@ -88,7 +94,7 @@ def gather(store: Store, graph: Projection, logged: Sequence[str]) -> Items:
     major &= is_logged
     describes = np.zeros(len(graph.ids), bool)
     describes[graph.tails[major[graph.heads]]] = describes[graph.heads[major[graph.tails]]] = True
-    describes &= ~major
+    describes &= ~major & np.array([one not in bought for one in graph.ids], bool)
     cover = {label: count / len(members[label]) for label, count in counts.most_common() if count}
     cover = {
         label: share

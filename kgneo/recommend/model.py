@@ -98,7 +98,7 @@ def training_data(store: Store) -> tuple[Items, Tastes]:
 
     def pull() -> tuple[Items, Tastes]:
         known = behaviour(store)
-        items = found.items if (found := stored(store)) else gather(store, projection.pull(store), known.items)
+        items = found.items if (found := stored(store)) else gather(store, projection.pull(store), known)
         return items, tastes_of(known, items.catalogue.ids)
 
     return store.cached(("training data", log.live_state(store).fingerprint), pull)

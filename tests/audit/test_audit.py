@@ -5,7 +5,8 @@ import pytest
 
 import kgneo
 
-FACTS = "MATCH (a)-[r]->(b) WHERE NOT type(r) STARTS WITH 'KG_' RETURN a.kg_id, type(r), b.kg_id, r.kg_sources ORDER BY a.kg_id, type(r), b.kg_id"
+FACTS = """MATCH (a)-[r]->(b) WHERE NOT type(r) STARTS WITH 'KG_'
+RETURN a.kg_id, type(r), b.kg_id, r.kg_sources ORDER BY a.kg_id, type(r), b.kg_id"""
 
 
 def world():

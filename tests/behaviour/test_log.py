@@ -127,7 +127,10 @@ def test_the_behaviour_graph_and_forgetting(graph, cypher, snapshot, tmp_path):
     assert graph.forget(before=START + 7, yes=True).counts == {"events forgotten": 4, "users forgotten": 1}
     assert cypher(ACTED) == [["u", "b", -0.8]]
     graph.forget(user="u", yes=True)
-    assert (graph.status().counts["events"], cypher("MATCH ()-[r]->() RETURN count(r)")) == (0, [[0]])
+    assert (graph.status().counts["events"], cypher("MATCH ()-[r]->() RETURN DISTINCT type(r)")) == (
+        0,
+        [["KG_IN_TOPIC"]],
+    )
 
 
 def test_an_apps_events_join_the_log(graph, cypher):

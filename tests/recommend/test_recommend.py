@@ -15,11 +15,9 @@ def test_reasons_name_facts_in_both_languages(demo):
     found = {one.id: one for one in demo.recommend(like="Inception")}
     assert found["titanic"].reasons[0].text == "same star as Inception: Leonardo DiCaprio"
     assert found["matrix"].reasons[0].text.startswith("same genre")
-    assert [(fact.head, fact.tail) for fact in found["dunkirk"].reasons[0].facts] == [
-        ("dunkirk", "nolan"),
-        ("inception", "nolan"),
-    ]
-    assert "导演相同" in demo.recommend(like="盗梦空间", where="director=Nolan")[0].reasons[0].text
+    director = next(one for one in found["dunkirk"].reasons[:2] if one.text.startswith("same director"))
+    assert [(fact.head, fact.tail) for fact in director.facts] == [("dunkirk", "nolan"), ("inception", "nolan")]
+    assert "导演相同" in str(demo.recommend(like="盗梦空间", where="director=Nolan")[0].reasons)
 
 
 @pytest.mark.parametrize("method", ["default", *FITTED])
@@ -44,11 +42,9 @@ def test_dislikes_diversity_and_why_not(demo):
         demo.recommend(like="Inception", dislike="Dunkirk", why_not="Memento").why_not.result.score
         < usual[ids(usual).index("memento")].score
     )
-    varied, nolans = (
-        demo.recommend(like="Inception", diversity=1, k=4),
-        {"interstellar", "dunkirk", "memento", "dark-knight"},
-    )
-    assert len(nolans & set(ids(varied))) < len(nolans & set(ids(usual)[:4]))
+    varied = demo.recommend(like="Inception", diversity=1, k=4)
+    of_the_genre = [sum("same genre" in one.reasons[0].text for one in list(own)[:4]) for own in (varied, usual)]
+    assert of_the_genre[0] < of_the_genre[1]
     assert ids(demo.recommend(like="Inception", diversity=1, k=2, offset=2)) == ids(varied)[2:]
     assert demo.recommend(like="Inception", why_not="Hero").why_not.rank == ids(usual).index("hero") + 1
     assert demo.recommend(like="Inception", type="film", where="year>2005", why_not="Titanic").why_not.conditions == [

@@ -20,7 +20,7 @@ ASKED = {
 
 
 def operators(plan):
-    return [plan["operatorType"], *(one for child in plan["children"] for one in operators(child))]
+    return [plan["operatorType"], *(one for child in plan.get("children", []) for one in operators(child))]
 
 
 @pytest.mark.parametrize("name", ASKED)
