@@ -17,6 +17,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.request import urlopen
 
+import psutil
+
 import kgneo
 
 GRAPHS = {
@@ -83,6 +85,17 @@ def timed(work):
     start = time.perf_counter()
     found = work()
     return time.perf_counter() - start, found
+
+
+def command(*words):
+    """The seconds that a whole process takes, and its most megabytes. A server that it starts is not counted."""
+    started, most = time.perf_counter(), 0
+    running = psutil.Popen([Path(sys.executable).with_name("kgneo"), *words], stdout=subprocess.DEVNULL)
+    while running.poll() is None:
+        most = max(most, running.memory_info().rss)
+        time.sleep(0.01)
+    assert running.returncode == 0, words
+    return time.perf_counter() - started, most // 10**6
 
 
 def records(path):

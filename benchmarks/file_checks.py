@@ -1,13 +1,10 @@
-"""Read the W3C RDF suites and files in their published form; with --large, load 10 million generated facts."""
+"""Read the W3C RDF suites and files in their published form."""
 
 import json
-import resource
 import tempfile
-import time
 from pathlib import Path
 
 import datasets
-import numpy as np
 import pyoxigraph as ox
 from datasets import report
 
@@ -56,38 +53,8 @@ def published(data):
         report(name, table.rows, table.format, list(table.sample[0].values())[:3])
 
 
-def large(folder):
-    """A generated graph: a million entities, with tails drawn from a skewed distribution."""
-    rng, path = np.random.default_rng(0), folder / "large.tsv"
-    with path.open("w") as stream:
-        stream.write("head\trelation\ttail\n")
-        for _ in range(100):
-            columns = (
-                rng.integers(10**6, size=10**5),
-                rng.integers(50, size=10**5),
-                (rng.random(10**5) ** 3 * 10**6).astype(int),
-            )
-            stream.writelines(map("e{}\tr{}\te{}\n".format, *(one.tolist() for one in columns)))
-    with kgneo.connect("large", home=folder) as graph:
-        try:
-            graph.db.start()
-            started = time.perf_counter()
-            counts = graph.load(triples=path).counts
-            megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1000
-            report(
-                f"Load {counts['facts added']:,} facts",
-                f"{time.perf_counter() - started:.0f} s",
-                f"{megabytes} MB in Python",
-            )
-        finally:
-            graph.db.stop()
-
-
 if __name__ == "__main__":
-    given = datasets.arguments(__doc__, ("--large", "load the large graph instead"))
+    data = datasets.arguments(__doc__).data
     with tempfile.TemporaryDirectory() as scratch:
-        if given.large:
-            large(Path(scratch))
-        else:
-            published(given.data)
-            rdf_suite(given.data, Path(scratch))
+        published(data)
+        rdf_suite(data, Path(scratch))

@@ -2,14 +2,10 @@
 
 import random
 import statistics
-import subprocess
-import sys
 import time
-from pathlib import Path
 
 import datasets
 import numpy as np
-import psutil
 from datasets import report
 
 from kgneo.explore.path_search import BREVITY
@@ -47,18 +43,8 @@ def latency(graph, title, ask, inputs):
 
 def process(*arguments):
     """The median time and the most memory of five runs."""
-    times, most = [], 0
-    for _ in range(5):
-        started = time.perf_counter()
-        running = psutil.Popen(
-            [Path(sys.executable).with_name("kgneo"), *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-        )
-        while running.poll() is None:
-            most = max(most, running.memory_info().rss)
-            time.sleep(0.01)
-        assert running.returncode == 0
-        times.append(time.perf_counter() - started)
-    report(f"kgneo {' '.join(arguments[:-2])}", f"{statistics.median(times):.2f} s", f"{most / 1e6:.0f} MB")
+    times, sizes = zip(*(datasets.command(*arguments) for _ in range(5)), strict=True)
+    report(f"kgneo {' '.join(arguments[:-2])}", f"{statistics.median(times):.2f} s", f"{max(sizes)} MB")
 
 
 def race_paths(graph, pulled, pairs):

@@ -1,10 +1,7 @@
 """Every feature through the CLI, Python, HTTP and Cypher: on the demo, on fb15k-237, and on generated graphs."""
 
 import http.client
-import os
 import random
-import subprocess
-import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -16,7 +13,7 @@ import datasets
 import generated
 import numpy as np
 import psutil
-from datasets import report, timed
+from datasets import command, report, timed
 
 import kgneo
 from kgneo.store.queries import query
@@ -29,15 +26,6 @@ ENDS = """MATCH (a:KgEntity)-[r]->(b:KgEntity) WHERE NOT type(r) STARTS WITH 'KG
 WITH [a, b][id(r) / $step % 2] AS n, r LIMIT 4000 RETURN n.kg_id, coalesce(n.name, n.kg_id), type(r)"""
 ACTED = """MATCH (u:KgUser) WITH u LIMIT 4000
 CALL (u) { MATCH (u)-[:KG_ACTED_ON]->(n) RETURN n LIMIT 1 } RETURN u.kg_id, n.kg_id"""
-
-
-def command(name, *words):
-    """The seconds and megabytes of a whole process."""
-    started = time.perf_counter()
-    process = subprocess.Popen([sys.executable, "-m", "kgneo", *words, "--graph", name], stdout=subprocess.DEVNULL)
-    _, process.returncode, usage = os.wait4(process.pid, 0)
-    assert process.returncode == 0, words
-    return time.perf_counter() - started, usage.ru_maxrss // 1000
 
 
 def questions(graph):
@@ -96,7 +84,7 @@ def ask_all(graph, name):
         for feature, draw in features.items():
             words = [one for value in draw().values() for one in ([value] if isinstance(value, str) else value)]
             own = p95(getattr(graph, feature), draw), p95(partial(client(address), feature), draw)
-            report(feature, *own, *command(name, feature, *words))
+            report(feature, *own, *command(feature, *words, "--graph", name))
     with graph.store.session() as session:
         for app, draw in apps.items():
             report(
@@ -112,7 +100,7 @@ def measure(name, load, jobs):
             if not graph.store.read(query("build/sizes"))[0]["entities"]:
                 with TemporaryDirectory() as folder:
                     for words in (*load(Path(folder)), *jobs):
-                        report(name, " ".join(words).replace(folder, "."), *command(name, *words))
+                        report(name, " ".join(words).replace(folder, "."), *command(*words, "--graph", name))
             graph.close()
             ask_all(graph, name)
         finally:

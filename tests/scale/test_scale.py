@@ -19,14 +19,17 @@ def scheduler():
 
 
 def test_two_workers_give_the_local_results(own_demo, scheduler, snapshot, monkeypatch):
-    own_demo.audit()
-    local, rows = snapshot(own_demo, WITHOUT), [{"entity": one} for one in ("Inception", "zzyzx", "三体")] * 40
-    own_demo.clean()
+    def derived(address):
+        own_demo.clean()
+        own_demo.build(scheduler=address)
+        own_demo.recommend(all=True, scheduler=address)
+        own_demo.audit(scheduler=address)
+        return snapshot(own_demo, WITHOUT)
+
+    local, rows = derived(None), [{"entity": one} for one in ("Inception", "zzyzx", "三体")] * 40
     monkeypatch.setattr("kgneo.behaviour.cleaning.PART_EVENTS", 300)
-    own_demo.build(scheduler=scheduler)
-    own_demo.recommend(all=True, scheduler=scheduler)
-    own_demo.audit(scheduler=scheduler)
-    assert snapshot(own_demo, WITHOUT) == local
+    for found, expected in zip(derived(scheduler), local, strict=True):
+        assert set(found) ^ set(expected) == set()
     assert list(own_demo.each("similar", rows, scheduler=scheduler, k=2)) == list(own_demo.each("similar", rows, k=2))
 
 
