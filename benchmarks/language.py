@@ -87,12 +87,12 @@ def _kdconv(data):
 
 
 def descriptions(data, sets=(("codex-s", _codex), ("kdconv-zh", _kdconv), ("webnlg-en", _webnlg))):
-    """Then ten descriptions of entities that the model never saw, to be read."""
+    """Then fifteen descriptions of entities that the model never saw, to be read. WebNLG's entities are not real ones."""
     for name, given in sets:
         with graph_of(data, f"describe-{name}", lambda given=given: given(data), build=False) as graph:
             report(name, *timed(lambda: graph.train("describe").counts))
             report(name, graph.evaluate("describe").counts)
-            for topic in random.Random(0).sample(describe.split(graph.store)[2], 10):
+            for topic in random.Random(1).sample(describe.split(graph.store)[2], 15 * (name != "webnlg-en")):
                 found = graph.describe(topic.id)
                 report(found.method, found.text, *(one.fact.relation_name for one in found.copied))
 

@@ -85,7 +85,8 @@ def _plain(store: Store, entity: Entity, facts: list[Fact], sentences: int, lang
         for at, fact in enumerate(own[:VALUES_SAID]):
             joint = "、" if chinese else " and " if at == len(own[:VALUES_SAID]) - 1 else ", "
             pieces += [(joint * bool(at), None), (fact.tail_name, fact)]
-        pieces.append((after + ("等" * (len(own) > VALUES_SAID) + "。" if chinese else ". "), None))
+        stop = "等" * (len(own) > VALUES_SAID) + "。" if chinese else ". "
+        pieces.append(((after + stop).removeprefix(pieces[-1][0][-1:]), None))
     return pieces
 
 

@@ -16,7 +16,7 @@ TELLING = 0.35
 # language spoken is seldom stated, and "an English actor" would be read as a nationality.
 EXPECTED = 0.6
 # A sentence may stop after a relation that so many texts pause after. 主演 comes after the actors, so they need it.
-PAUSING = 0.5
+PAUSING = 0.25
 _LISTING = frozenset(", and a an 、 和 及 ，".split())
 _GENDERED = frozenset("he she his her him hers 他 她 男 女".split())
 _NUMBERS = frozenset("one two three four five six seven eight nine ten first second third last most best".split())
