@@ -3,6 +3,7 @@
 import random
 import re
 import zlib
+from functools import partial
 from itertools import groupby
 
 import datasets
@@ -13,7 +14,7 @@ import kgneo
 from kgneo.evaluate import rank
 from kgneo.evaluate.labels import Given
 from kgneo.evaluate.metrics import mean_interval, ndcg
-from kgneo.maths import lambdamart
+from kgneo.maths import adversarial, lambdamart
 from kgneo.maths.top_jaccard import undirected
 from kgneo.search import ranking
 from kgneo.store import projection
@@ -114,14 +115,19 @@ def letor(data):
         for _, found in groupby(datasets.rows(data / "letor-mq2008" / f"S{number}.tsv.gz"), lambda row: row["query"]):
             table = np.array([[row["label"], *(row[f"f{at}"] for at in range(1, 47))] for row in found], float)
             parts[-1].append(lambdamart.Judged(table[:, 1:], table[:, 0].astype(int), np.zeros(len(table))))
-    ours, theirs = [], []
-    for fold in range(5):
-        *train, validation, test = parts[fold:] + parts[:fold]
-        trees = lambdamart.fit([one for part in train for one in part], validation)
-        for one in (one for one in test if one.grades.any()):
-            for found, scores in ((ours, trees.scores(one.features)), (theirs, one.features[:, 24])):
-                found.append(ndcg(one.grades[np.argsort(-scores, kind="stable")].tolist(), one.grades.tolist()))
-    compare("LambdaMART, letor-mq2008, NDCG@10, against BM25", ours, theirs)
+    fits = {"LambdaMART": lambdamart.fit}
+    fits |= {
+        f"IRGAN, {name}": partial(adversarial.fit, pairwise=name == "pairwise") for name in ("pointwise", "pairwise")
+    }
+    for name, fit in fits.items():
+        ours, theirs = [], []
+        for fold in range(5):
+            *train, validation, test = parts[fold:] + parts[:fold]
+            model = fit([one for part in train for one in part], validation)
+            for one in (one for one in test if one.grades.any()):
+                for found, scores in ((ours, model.scores(one.features)), (theirs, one.features[:, 24])):
+                    found.append(ndcg(one.grades[np.argsort(-scores, kind="stable")].tolist(), one.grades.tolist()))
+        compare(f"{name}, letor-mq2008, NDCG@10, against BM25", ours, theirs)
 
 
 def kuake(data, odd):

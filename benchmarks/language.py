@@ -87,7 +87,10 @@ def _kdconv(data):
 
 
 def descriptions(data, sets=(("codex-s", _codex), ("kdconv-zh", _kdconv), ("webnlg-en", _webnlg))):
-    """Then fifteen descriptions of entities that the model never saw, to be read. WebNLG's entities are not real ones."""
+    """Then fifteen descriptions of entities that the model never saw, to be read.
+
+    WebNLG's entities are not real ones.
+    """
     for name, given in sets:
         with graph_of(data, f"describe-{name}", lambda given=given: given(data), build=False) as graph:
             report(name, *timed(lambda: graph.train("describe").counts))
