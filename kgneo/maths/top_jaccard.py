@@ -11,6 +11,8 @@ from scipy import sparse
 from kgneo.maths import compiled
 
 PARTS = 8
+# A neighbour costs the square of its degree. All together may cost this much, or so much for each neighbour listed.
+STEPS, STEPS_EACH = 2_000_000_000, 100
 
 
 def undirected(heads: NDArray[np.integer], tails: NDArray[np.integer], size: int) -> sparse.csr_array:
@@ -18,6 +20,13 @@ def undirected(heads: NDArray[np.integer], tails: NDArray[np.integer], size: int
     apart = heads != tails
     ends = np.concatenate([heads[apart], tails[apart]]), np.concatenate([tails[apart], heads[apart]])
     return sparse.csr_array((np.ones(len(ends[0]), bool), ends), shape=(size, size))
+
+
+def affordable_hub(adjacency: sparse.csr_array, most: int) -> int:
+    """The highest `hub`, up to `most`, with which the work grows no faster than the graph."""
+    counts = np.bincount(np.diff(adjacency.indptr), minlength=most + 1)[: most + 1]
+    steps = np.cumsum(counts * np.arange(most + 1) ** 2)
+    return int(np.searchsorted(steps, max(STEPS, STEPS_EACH * adjacency.nnz), "right")) - 1
 
 
 def top_jaccard(

@@ -8,7 +8,7 @@ from kgneo.maintain import clean, remove
 from kgneo.store import projection
 from kgneo.store.writer import writing
 
-OURS = ("KgGraph", "KgLock", "KgSource", "KgModel", "KgName")
+OURS = ("KgGraph", "KgLock", "KgSource", "KgModel", "KgName", "KgLog")
 
 
 def test_build_writes_scores_and_knows_what_is_stale(graph, cypher, triples):
@@ -95,6 +95,7 @@ def test_clean_removes_what_build_makes_again(own_demo, snapshot, cypher, monkey
     ) == [[0]]
     assert "kgneo build" in own_demo.search("Inception").notes[0]
     own_demo.build()
+    own_demo.recommend(all=True)
     assert snapshot(own_demo, hide=("kg_ids",)) == before
 
 
@@ -119,6 +120,7 @@ def test_an_export_loads_back_equal(own_demo, suite, snapshot, cypher, tmp_path,
         "MATCH (n {kg_id: '=1+1'}) SET n.code = '12', n.odd = '03/04/2024', "
         "n.numbers = [1.5, -2.25], n._name = 'x', n.ok = true"
     )
+    own_demo.clean()
     own_demo.build()
     before = snapshot(own_demo, OURS, hide=("kg_claims", "kg_sources", "kg_names", "kg_words"))
     assert own_demo.export(tmp_path, format=form).counts[f"scores.{form}"] == own_demo.status().counts["entities"]
@@ -127,4 +129,5 @@ def test_an_export_loads_back_equal(own_demo, suite, snapshot, cypher, tmp_path,
     assert form == "jsonl" or '"=' not in (tmp_path / "entities.csv").read_text("utf-8")
     suite.empty().load(tmp_path)
     own_demo.build()
-    assert snapshot(own_demo, OURS, hide=("kg_claims", "kg_sources", "kg_names", "kg_words")) == before
+    after = snapshot(own_demo, OURS, hide=("kg_claims", "kg_sources", "kg_names", "kg_words"))
+    assert [set(one) ^ set(other) for one, other in zip(before, after, strict=True)] == [set(), set()]

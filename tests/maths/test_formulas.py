@@ -14,7 +14,7 @@ from kgneo.maths.assignment import affordable, best_assignment
 from kgneo.maths.choice import fit_choice
 from kgneo.maths.pagerank import pagerank
 from kgneo.maths.paths import path_factors
-from kgneo.maths.top_jaccard import top_jaccard, undirected
+from kgneo.maths.top_jaccard import affordable_hub, top_jaccard, undirected
 
 SIZE = 12
 edge_lists = st.lists(st.tuples(st.integers(0, SIZE - 1), st.integers(0, SIZE - 1)), min_size=1, max_size=50)
@@ -166,3 +166,10 @@ def test_lambdamart_learns_and_its_parts_add_up():
         scores = trees.scores(query.features)
         assert query.grades[scores.argmax()] == 1
         assert np.ptp(scores - trees.contributions(query.features).sum(1)) < 1e-9
+
+
+def test_hubs_that_would_cost_too_much_make_no_candidates(monkeypatch):
+    star = undirected(np.zeros(500, int), np.arange(1, 501), 501)
+    assert affordable_hub(star, 10_000) == 10_000
+    monkeypatch.setattr("kgneo.maths.top_jaccard.STEPS", 0)
+    assert affordable_hub(star, 10_000) == 499
