@@ -166,10 +166,11 @@ def _description(result: results.Description) -> None:
     table([(one.text, f"← {one.fact.relation_name}") for one in result.copied], indent="  ")
 
 
-def _suspects(found: Sequence[results.Suspect]) -> None:
+def _suspects(found: Sequence[results.Suspect], against: bool) -> None:
+    """With the reasons that speak against each fact, or for it."""
     for one in found:
         say(f"{one.probability:.3f}  {one.name}", bold=True)
-        telling = sorted(one.reasons, key=lambda reason: reason.value * (-1 if one.score > 0 else 1))[:3]
+        telling = sorted(one.reasons, key=lambda reason: reason.value, reverse=against)[:3]
         rows = [(f"{reason.value:+.1f}", reason.text) for reason in telling]
         if other := one.likelier:
             rows.append(("or", f"{other.head_name} · {other.relation_name} → {other.tail_name}"))
@@ -196,13 +197,13 @@ def _audit(result: results.Audit) -> None:
         ("right", "facts", "relation"),
         "  ",
     )
-    _suspects([one for one in result.results if one.probability is not None])
+    _suspects([one for one in result.results if one.probability is not None], against=True)
 
 
 @_render.register
 def _checked(result: results.Checked) -> None:
     say("In the graph." if result.in_graph else "Not in the graph.")
-    _suspects(result.results)
+    _suspects(result.results, against=any(one.score > 0 for one in result.results))
     if result.probability is not None and not result.results:
         say(f"Probability {result.probability:g}")
 

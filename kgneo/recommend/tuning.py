@@ -45,11 +45,12 @@ def cut(tastes: Tastes, users: int, most: int) -> Column:
 
 def histories(catalogue: Catalogue, past: Tastes, future: Tastes) -> Iterator[tuple[History, Column, Tastes]]:
     """For each user with a future: their history, all that they have seen, and that future."""
-    for user in np.unique(future.users).tolist():
-        own = past[slice(*np.searchsorted(past.users, [user, user + 1]))]
-        last = own[-HISTORY:]
+    users = np.unique(future.users)
+    bounds = [np.searchsorted(one.users, users + step).tolist() for one in (past, future) for step in (0, 1)]
+    for start, end, next_start, next_end in zip(*bounds, strict=True):
+        last = (own := past[start:end])[-HISTORY:]
         history = History.of(last.items, last.weights, last.times, catalogue.rows[last.items])
-        yield history, own.items, future[slice(*np.searchsorted(future.users, [user, user + 1]))]
+        yield history, own.items, future[next_start:next_end]
 
 
 def tuned(catalogue: Catalogue, tastes: Tastes) -> Column:

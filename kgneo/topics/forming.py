@@ -131,7 +131,7 @@ def of_titles(titles: dict[str, str], count: int, method: str, earlier: Topics |
     words = [list(dict.fromkeys(content_words(titles[one]))) for one in chosen]
     everywhere = Counter(word for own in words for word in own)
     topics = [
-        Formed("", _name(Counter(word for at in group for word in words[at]), everywhere), [chosen[at] for at in group])
+        Formed("", _name([words[at] for at in group], everywhere, len(words)), [chosen[at] for at in group])
         for group in groups
     ]
     found = _profiled(topics, groups, documents)
@@ -147,8 +147,13 @@ def _join(found: Topics, ids: list[str], titles: dict[str, str]) -> None:
             found.topics[at].items.append(one)
 
 
-def _name(own: Counter[str], everywhere: Counter[str]) -> str:
-    telling = sorted(own, key=lambda word: (-(own[word] ** 3) / everywhere[word] ** 2, word))
+def _name(titles: list[list[str]], everywhere: Counter[str], total: int) -> str:
+    """A word of one title, or one that is hardly commoner here than elsewhere, serves only if there is no other."""
+    own = Counter(word for title in titles for word in title)
+    typical = [
+        word for word, count in own.items() if count > 1 and count * total > 1.3 * everywhere[word] * len(titles)
+    ]
+    telling = sorted(typical or own, key=lambda word: (-(own[word] ** 3) / everywhere[word] ** 2, word))
     chosen: list[str] = []
     for word in (one for one in telling if len(one) > 1 and not one.isdigit()):
         if len(chosen) < NAME_WORDS and not any(stem(word) in one or stem(one) in word for one in chosen):

@@ -7,6 +7,7 @@ import kgneo
 
 FACTS = """MATCH (a)-[r]->(b) WHERE NOT type(r) STARTS WITH 'KG_'
 RETURN a.kg_id, type(r), b.kg_id, r.kg_sources ORDER BY a.kg_id, type(r), b.kg_id"""
+SCORED = "MATCH ()-[r]->() WHERE r.kg_probability IS NOT NULL RETURN count(r)"
 
 
 def world():
@@ -43,7 +44,7 @@ def test_the_audit_from_scores_to_judgements(graph, cypher, tmp_path):
     mended = [(one.likelier.head, one.likelier.relation, one.likelier.tail) for one in found if one.likelier]
     assert len(right.intersection(mended)) > 30
     assert all(one.score == pytest.approx(sum(reason.value for reason in one.reasons)) for one in found)
-    assert cypher("MATCH ()-[r]->() RETURN count(r.kg_probability)") == [[len(before) - 1]]
+    assert cypher(SCORED) == [[len(before) - 1]]
     assert "<svg" in (tmp_path / "audit.html").read_text("utf-8")
     assert graph.audit(importance="structure").accuracy != found.accuracy
 
@@ -79,7 +80,7 @@ def test_the_audit_from_scores_to_judgements(graph, cypher, tmp_path):
         [1.0]
     ]
     graph.clean()
-    assert cypher("MATCH ()-[r]->() RETURN count(r.kg_probability)") == [[0]]
+    assert cypher(SCORED) == [[0]]
 
 
 def test_a_clean_graph_is_not_called_dirty(own_demo):

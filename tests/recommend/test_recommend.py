@@ -191,7 +191,7 @@ def test_learned_models_learn_and_serve(graph, cypher):
     assert "u239" not in models.load(graph.store, "irgan").data["users"]
     graph.clean()
     graph.build()
-    assert cypher("MATCH (n) RETURN count(n.kg_vector) > 100") == [[True]]
+    assert cypher("MATCH (n) WHERE n.kg_vector IS NOT NULL RETURN count(n) > 100") == [[True]]
 
 
 def test_a_long_log_is_not_refitted_for_a_few_events(graph, monkeypatch):
