@@ -89,15 +89,20 @@ def cosines(likes: Matrix, keep: int) -> Matrix:
 
 def successors(users: Any, items: Any, times: Any, size: int, keep: int, reach: int = 12) -> Matrix:
     """How often one item is liked soon after another, or beside it, from rows sorted by user and time."""
-    total = empty(size, size)
-    for gap in range(1, reach + 1):
-        pairs = np.flatnonzero((users[gap:] == users[:-gap]) & ~np.isnan(times[gap:]))
-        step = matrix(items[pairs], items[pairs + gap], gap**-0.5, (size, size))
-        total = Matrix(total + step)
-    total = Matrix(total + 0.5 * total.T)
-    damping = (np.bincount(items, minlength=size) + 5.0) ** -0.5
-    total = scaled(total, damping, damping)
-    return pruned((size, size), lambda rows: total[rows], keep, np.diff(total.indptr))
+    counts, by_item = np.bincount(items, minlength=size), np.argsort(items, kind="stable")
+    starts, damping = np.append(0, np.cumsum(counts)), (counts + 5.0) ** -0.5
+    gaps = np.setdiff1d(np.arange(-reach, reach + 1), 0)
+    weights, timed = abs(gaps) ** -0.5 * np.where(gaps > 0, 1, 0.5), ~np.isnan(times)
+
+    def block(rows: slice) -> Matrix:
+        own = by_item[starts[rows.start] : starts[rows.stop], None]
+        near = np.clip(own + gaps, 0, len(items) - 1)
+        at, gap = np.nonzero((near == own + gaps) & (users[near] == users[own]) & timed[np.maximum(own, near)])
+        shape = rows.stop - rows.start, size
+        found = matrix(items[own[at, 0]] - rows.start, items[near[at, gap]], weights[gap], shape)
+        return scaled(found, damping[rows], damping)
+
+    return pruned((size, size), block, keep, 3 * len(gaps) * counts)
 
 
 def factors(likes: Matrix, rank: int) -> Dense:
