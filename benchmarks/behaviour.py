@@ -96,11 +96,11 @@ def page_rank(_):
     weights = rng.integers(1, 5, len(heads)).astype(float)
 
     def by_igraph():
-        return igraph.Graph(size, np.column_stack([heads, tails]), directed=True).pagerank(weights=weights)
+        return igraph.Graph(size, np.column_stack([heads, tails]), directed=True).pagerank(weights=weights.tolist())
 
     def by_networkit():
         graph = networkit.GraphFromCoo((weights, (heads, tails)), size, weighted=True, directed=True)
-        sinks = networkit.centrality.SinkHandling.DISTRIBUTE_SINKS
+        sinks = networkit.centrality.SinkHandling.DistributeSinks
         solver = networkit.centrality.PageRank(graph, 0.85, 1e-8, distributeSinks=sinks)
         solver.norm = networkit.centrality.Norm.L1_NORM
         return solver.run().scores()
