@@ -150,7 +150,7 @@ if __name__ == "__main__":
     BUILD, MORE = [["build"]], [["recommend", "--all"], ["audit"]]
     datasets.sections(
         __doc__,
-        demo=lambda _: measure("scale-demo", lambda _: [["demo"]], []),
+        demo=lambda _: measure("demo", lambda _: [["demo"]], []),
         fb15k=lambda data: measure("scale-fb15k", partial(_fb15k, data), BUILD + MORE),
         crowd=crowd,
         tenth=lambda _: measure("scale-tenth", partial(_generated, 10**5), BUILD),
