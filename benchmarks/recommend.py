@@ -253,6 +253,8 @@ def embeddings(data):
         peer.build_vocab(sentences)
         seconds, _ = timed(lambda peer=peer, own=sentences: peer.train(own, total_examples=len(own), epochs=1))
         table = np.array([peer.wv[str(at)] if str(at) in peer.wv else np.zeros(64) for at in range(size)], np.float32)
+        # The first call may compile the kernel.
+        skipgram.SkipGram.start(size, size, 64, rng).train(tokens[:100], 5, (0.025, 0), rng)
         own = skipgram.SkipGram.start(size, size, 64, rng)
         ours_took, _ = timed(lambda own=own, tokens=tokens, rng=rng: own.train(tokens, 5, (0.025, 0), rng))
         count = int((tokens >= 0).sum())
