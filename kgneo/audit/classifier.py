@@ -1,8 +1,7 @@
 """The default audit: boosted trees that tell facts from each kind of generated error, fitted out of fold."""
 
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from kgneo.maths.embedding import Embedding, Recipe
 from kgneo.maths.hashing import mix
 from kgneo.maths.lambdamart import Trees
 from kgneo.maths.triples import Column, Facts, Triples, nothing_hidden
+from kgneo.parallel import Map
 
 FOLDS = 4
 RECIPE = Recipe("distmult", 64, 8, 2, 0.2, decay=0.01, look_alike=0.7)
@@ -58,7 +58,6 @@ PARAMETERS = {
     "seed": 0,
     "verbosity": -1,
 }
-Map = Callable[..., Iterable[Any]]
 
 
 def folds_of(triples: Triples) -> Column:
