@@ -32,8 +32,18 @@ def _connected(_thread: int, uri: str, username: str, password: str, database: s
     return connect(uri=uri, username=username, password=password, database=database)
 
 
-def _answers(server: tuple[Any, ...], command: str, options: dict[str, Any], rows: list[Row]) -> list[dict[str, Any]]:
-    return [_answer(_connected(get_ident(), *server), command, options, row) for row in rows]
+async def _answers(
+    server: tuple[Any, ...], command: str, options: dict[str, Any], rows: list[Row]
+) -> list[dict[str, Any]]:
+    """A coroutine, because Dask's profiler samples the stack of a plain task.
+
+    A sampled frame keeps a view of the driver's buffer alive, and the driver then fails to grow that buffer.
+    """
+    import asyncio
+
+    return await asyncio.to_thread(
+        lambda: [_answer(_connected(get_ident(), *server), command, options, row) for row in rows]
+    )
 
 
 def each(

@@ -2,7 +2,7 @@ import os
 import time
 
 import pytest
-from distributed import LocalCluster
+from distributed import Client, LocalCluster
 
 import kgneo
 from kgneo.demo import FOLDER, log
@@ -31,6 +31,13 @@ def test_two_workers_give_the_local_results(own_demo, scheduler, snapshot, monke
     for found, expected in zip(derived(scheduler), local, strict=True):
         assert set(found) ^ set(expected) == set()
     assert list(own_demo.each("similar", rows, scheduler=scheduler, k=2)) == list(own_demo.each("similar", rows, k=2))
+
+
+def test_dask_never_samples_the_stack_of_the_driver(demo, scheduler):
+    rows = [{"entity": "Inception"}] * 200
+    assert all(answer["results"] for answer in demo.each("similar", rows, scheduler=scheduler))
+    with Client(scheduler) as client:
+        assert "neo4j" not in str(client.profile())
 
 
 def test_a_killed_worker_changes_no_result(scheduler, tmp_path):
