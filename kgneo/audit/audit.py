@@ -23,7 +23,7 @@ from kgneo.results import Audit, Reason, Suspect
 from kgneo.store import models
 from kgneo.store.connection import Store
 from kgneo.store.relations import relations
-from kgneo.store.writer import writing
+from kgneo.store.writer import Statement, writing
 from kgneo.text.fold import language
 
 METHODS = ("default", *published.METHODS)
@@ -49,6 +49,22 @@ class Request:
     report: str | Path | None = None
     last: bool = False
     scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        self.method = chosen("--method", self.method, METHODS)
+        self.importance = chosen("--importance", self.importance, estimate.IMPORTANCES)
+        if self.sample is not None and not 0 < self.sample <= limits.RESULTS:
+            raise InputError(f"--sample is a number of facts from 1 to {limits.RESULTS:,}, not {self.sample}.")
+        if self.threshold and self.method == "default":
+            raise InputError(
+                f"--threshold applies to the published methods. Add --method, one of: {', '.join(METHODS[1:])}."
+            )
+        if self.last and self.method != "default":
+            raise InputError("--last shows the default audit, the only one that is stored. Leave out --method.")
+        if self.output and not self.sample:
+            raise InputError("--output is where --sample N writes. For the audit itself, use --report or --json.")
+        if self.report and (self.sample or Path(self.report).suffix.lower() not in (".html", ".htm")):
+            raise InputError("--report takes a name that ends in .html, and does not go with --sample.")
 
 
 def fitted(store: Store, stale_too: bool, scheduler: str | None = None) -> Auditor | None:
@@ -78,11 +94,16 @@ def fitted(store: Store, stale_too: bool, scheduler: str | None = None) -> Audit
     return found
 
 
-def _write(graph: Known, chances: Column, *more: Any) -> Column:
+def _overruled(graph: Known, chances: Column) -> Column:
     """A person's verdict overrules a score."""
     rows, right = judgements.verdicts(graph)
     chances = chances.copy()
     chances[rows] = right
+    return chances
+
+
+def _write(graph: Known, chances: Column, *more: Any) -> Column:
+    chances = _overruled(graph, chances)
     if more or not np.array_equal(chances, graph.probabilities(), equal_nan=True):
         with writing(graph.store) as writer:
             graph.write(writer, chances)
@@ -90,42 +111,53 @@ def _write(graph: Known, chances: Column, *more: Any) -> Column:
     return chances
 
 
-def audit(store: Store, request: Request, options: ReadOptions, k: int, selection: Selection) -> Audit:
-    method = chosen("--method", request.method, METHODS)
-    given = judgements.read(request.labels, options) if request.labels is not None else {}
-    if request.sample is not None and not 0 < request.sample <= limits.RESULTS:
-        raise InputError(f"--sample is a number of facts from 1 to {limits.RESULTS:,}, not {request.sample}.")
-    if request.threshold and method == "default":
-        raise InputError(
-            f"--threshold applies to the published methods. Add --method, one of: {', '.join(METHODS[1:])}."
-        )
-    if request.last and "audit" not in models.fingerprints(store):
-        raise InputError("This graph has not been audited. Run `kgneo audit`.")
-    judge = fitted(store, request.last, request.scheduler) if method == "default" else None
-    graph = judge.known if judge else known.pull(store)
-    notes: list[str] = []
+def _inside(graph: Known, selection: Selection) -> Column:
+    """Which facts have a head that passes the filter."""
     if not len(graph.facts.triples):
         raise InputError("The graph has no facts to audit. Add some with `kgneo load --triples`.")
-    weights = estimate.importance(graph.facts, chosen("--importance", request.importance, estimate.IMPORTANCES))
+    heads = [graph.rows[one] for one in selection.keep(graph.store, graph.ids)]
+    if not (found := np.isin(graph.facts.triples[:, 0], heads)).any():
+        raise InputError("No fact has a head that passes the filter.")
+    return found
+
+
+def audit(store: Store, request: Request, options: ReadOptions, k: int, selection: Selection) -> Audit:
+    """Only the default method writes its probabilities, since `--trusted` reads them."""
+    method, notes = request.method, list[str]()
+    given = judgements.read(request.labels, options) if request.labels is not None else {}
+    if request.last and "audit" not in models.fingerprints(store):
+        raise InputError(f"This graph has no stored audit. Run `kgneo audit`, which needs {LEAST_FACTS} facts.")
+    judge = fitted(store, request.last, request.scheduler) if method == "default" else None
+    graph = judge.known if judge else known.pull(store)
+    inside, scope = _inside(graph, selection), ", ".join([f"--importance {request.importance}", *selection.texts])
+    weights = estimate.importance(graph.facts, request.importance) * inside
     _store_verdicts(graph, given, notes)
-    scores = counted = graph.probabilities() if request.last else np.full(len(weights), np.nan)
-    if judge and not request.last:
-        scores = counted = store.cached("audit", lambda: models.load(store, "audit")).arrays["chances"]  # type: ignore[union-attr]
-    elif method != "default":
+    if method != "default":
         scores, counted = _published(graph, method, request, notes)
-    chances = scores if request.last else _write(graph, scores)
-    found = _summary(graph, counted, weights, method, notes)
-    if judge:
+        chances = _overruled(graph, scores)
+    elif request.last:
+        scores = graph.probabilities()
+        chances = counted = _overruled(graph, scores)
+    else:
+        model = store.cached("audit", lambda: models.load(store, "audit"))
+        scores = model.arrays["chances"] if judge and model else np.full(len(weights), np.nan)
+        chances = counted = _write(graph, scores)
+    found = _summary(graph, counted[inside], weights[inside], graph.facts.triples[inside, 1], method, notes)
+    if judge and not selection:
         found.errors = {error.name: round(share, 4) for error, share in zip(ERRORS, judge.shares.tolist(), strict=True)}
-    if given and (labelled := judgements.estimated(graph, given, scores, weights, found.notes)):
-        found.accuracy, found.interval, found.basis = *labelled, "judgements"
+    judged = judgements.estimated(graph, given, scores, weights, scope, notes) if given else None
+    if judged := judged or (judgements.standing(graph, scope, notes) if method == "default" else None):
+        found.accuracy, found.interval, found.basis = *judged, "judgements"
+        notes.append("The figures for relations rest on the audit's own probabilities, and not on the sample.")
     elif found.accuracy is not None and method == "default":
-        found.notes.append(ASSUMES)
+        notes.append(ASSUMES)
     lang = language("".join(graph.name(row) for row in graph.facts.triples[:: 1 + len(weights) // 20, 0].tolist()))
     if request.sample:
-        _sample(found, graph, scores, weights, request, lang)
+        _sample(found, graph, judgements.draw(graph, scores, weights, request.sample, scope), request.output, lang)
     else:
-        found.results = _suspects(graph, judge, chances, k, selection, lang)
+        found.results = _suspects(graph, judge, np.where(inside, chances, np.nan), k, lang)
+        if found.results and (found[0].probability or 0) >= 0.5:
+            notes.insert(0, "No fact is more likely wrong than right. Those listed are the least certain.")
     if request.report:
         report.write(found, Path(request.report).expanduser())
     return found
@@ -171,8 +203,8 @@ def _published(graph: Known, method: str, request: Request, notes: list[str]) ->
     return chances, np.where(seen, scores >= estimate.threshold(name, scores[seen], corrupted, judged), np.nan)
 
 
-def _summary(graph: Known, counted: Column, weights: Column, method: str, notes: list[str]) -> Audit:
-    seen, kinds = ~np.isnan(counted), graph.facts.triples[:, 1]
+def _summary(graph: Known, counted: Column, weights: Column, kinds: Column, method: str, notes: list[str]) -> Audit:
+    seen = ~np.isnan(counted)
     found = Audit([], None, None, method, len(counted), int((~seen).sum()), notes=notes)
     if not seen.any():
         found.notes.append("No fact can be judged: there are too few alike to compare them with. Use --sample.")
@@ -198,22 +230,16 @@ def suspect(graph: Known, triple: Column, chance: float | None, reasons: list[Re
     return Suspect(key, sentence(fact, lang), score, reasons, fact.head, fact.relation, fact.tail, chance)
 
 
-def _suspects(
-    graph: Known, judge: Auditor | None, chances: Column, k: int, selection: Selection, lang: str
-) -> list[Suspect]:
-    """The filter applies to the head. A fact that a person has judged is no longer a suspect."""
+def _suspects(graph: Known, judge: Auditor | None, chances: Column, k: int, lang: str) -> list[Suspect]:
+    """A fact that a person has judged is no longer a suspect."""
     open_rows = ~np.isnan(chances)
     open_rows[judgements.verdicts(graph)[0]] = False
-    if selection:
-        open_rows &= np.isin(
-            graph.facts.triples[:, 0], [graph.rows[one] for one in selection.keep(graph.store, graph.ids)]
-        )
     rows = np.flatnonzero(open_rows)
     found = []
     for at, row in enumerate(rows[np.argsort(chances[rows], kind="stable")[:k]].tolist()):
         triple, wrong = graph.facts.triples[row], float(np.clip(1 - chances[row], 1e-12, 1 - 1e-12))
         if judge and at < EXPLAINED:
-            found.append(suspect(graph, triple, float(chances[row]), judge.reasons(triple, judge.priors, lang), lang))
+            found.append(suspect(graph, triple, float(chances[row]), judge.reasons(triple, lang), lang))
             found[-1].likelier = None if (other := judge.likelier(triple)) is None else graph.named(other, lang)
         else:
             reason = Reason("score", "`kgneo check` gives the reasons", float(np.log(wrong / np.sqrt(1 - wrong**2))))
@@ -221,14 +247,14 @@ def _suspects(
     return found
 
 
-def _sample(found: Audit, graph: Known, chances: Column, weights: Column, request: Request, lang: str) -> None:
-    rows, design = judgements.draw(graph, chances, weights, request.sample or 0)
+def _sample(found: Audit, graph: Known, drawn: tuple[Column, Statement], output: str | Path | None, lang: str) -> None:
+    rows, design = drawn
     found.results = [suspect(graph, triple, None, [], lang) for triple in graph.facts.triples[rows]]
     found.sample = [graph.named(triple, lang) for triple in graph.facts.triples[rows]]
-    if request.output:
-        judgements.write_sheet(Path(request.output).expanduser(), found.sample)
+    if output:
+        judgements.write_sheet(Path(output).expanduser(), found.sample)
         found.sample = []
     with writing(graph.store) as writer:
         writer.write(design)
-    where = request.output or "FILE"
+    where = output or "FILE"
     found.notes = [f"Put 1 or 0 in the column `label`, then run `kgneo audit --labels {where}`."]

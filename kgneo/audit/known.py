@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from kgneo.audit.evidence import Described, Evidence
+from kgneo.maths.hashing import hashes, mix
 from kgneo.maths.triples import Column, Facts, Triples
 from kgneo.results import Fact
 from kgneo.store import entities, models, naming, projection
@@ -49,6 +50,12 @@ class Known:
     @cached_property
     def evidence(self) -> Evidence:
         return Evidence(self.facts, self.described)
+
+    @cached_property
+    def digest(self) -> str:
+        """Of the facts alone, however they are numbered."""
+        ids, (heads, kinds, tails) = hashes(self.ids), self.facts.triples.T
+        return str(mix([ids[heads], hashes(self.relations)[kinds], ids[tails]]).sum())
 
     @cached_property
     def fingerprint(self) -> str:

@@ -8,9 +8,10 @@ import numpy as np
 
 from kgneo.behaviour import cleaning
 from kgneo.behaviour.events import Events, whole_log
-from kgneo.behaviour.rules import rules_of
+from kgneo.behaviour.rules import CLICK_HALF_LIFE, rules_of
 from kgneo.behaviour.tastes import Column, Tastes, interest, rating_scale, settle
 from kgneo.errors import InputError
+from kgneo.ingest.actions import OPINIONS
 from kgneo.maths.heat import Votes
 from kgneo.parallel import Map
 from kgneo.store import log
@@ -21,13 +22,17 @@ _SECONDS = "coalesce({} / 1000, 'nan'::DOUBLE)"
 
 @dataclass
 class Clicks:
-    """For each query and item: the clicks, the distinct users behind them, and the time of the last."""
+    """For each query and item: the clicks, the distinct users behind them, and the time of the last.
+
+    `recent` counts each user for less the longer before that they last clicked.
+    """
 
     queries: Column
     items: Column
     counts: Column
     users: Column
     times: Column
+    recent: Column
 
 
 class Behaviour:
@@ -44,7 +49,7 @@ class Behaviour:
                 events, "items", "SELECT id FROM items EXCEPT SELECT unnest($ids)", ids=removed
             )
         cleaning.mark(events, self.rules)
-        self.scale = rating_scale(events.value("SELECT max(value) FROM events WHERE action = 'rate'"), self.rules)
+        self.scale = rating_scale(events.high_rating(), self.rules)
         self._weigh()
 
     def _weigh(self) -> None:
@@ -57,7 +62,13 @@ class Behaviour:
         plain = ", ".join(map(str, [-1, *actions[liked & (actions != rate)].tolist()]))
         lowest = float(values[liked & (actions == rate)].min(initial=1e300))
         # A condition on `marked` or `kept`.
-        self.liked = f"i IS NOT NULL AND (a IN ({plain}) OR a = {rate} AND value >= {lowest})"
+        self.liked = f"i IS NOT NULL AND (a IN ({plain}) OR a = {rate} AND value BETWEEN {lowest} AND {self.scale})"
+        # A user regrets an item if their last opinion of it is no liking.
+        self.events.run(
+            f"""CREATE TABLE regrets AS SELECT u, i, coalesce(max(time), 0) AS regret FROM marked
+            WHERE a IN ({", ".join(str(self.action(one)) for one in OPINIONS)}) GROUP BY u, i
+            HAVING NOT arg_max(coalesce({self.liked}, false), (coalesce(time, 0), step))"""
+        )
 
     def action(self, name: str) -> int:
         return self.actions.index(name) if name in self.actions else -1
@@ -69,7 +80,14 @@ class Behaviour:
 
     @cached_property
     def report(self) -> dict[str, int]:
-        return cleaning.report(self.events) | {"sessions": self._kept.value("SELECT count(DISTINCT session) FROM kept")}
+        found = cleaning.report(self.events)
+        if (rate := self.action("rate")) >= 0:
+            off = f"SELECT count(*) FROM marked WHERE a = {rate} AND NOT coalesce(value BETWEEN 0 AND $top, false)"
+            found |= {
+                "rating scale": round(self.scale),
+                "ratings off the scale": self.events.value(off, top=self.scale),
+            }
+        return found | {"sessions": self._kept.value("SELECT count(DISTINCT session) FROM kept")}
 
     @cached_property
     def span(self) -> tuple[float, float] | None:
@@ -95,21 +113,24 @@ class Behaviour:
 
     @cached_property
     def _votes(self) -> tuple[Votes, Column]:
+        """Votes are void from when their user or item passed a limit, or the user regretted them."""
         timed = "AND time IS NOT NULL" if self.span else ""
         items, times, earlier, void = self.events.arrays(
             f"""SELECT i, coalesce(time, 0) / 1000 AS t,
-                       coalesce(lag(time) OVER (PARTITION BY u, i ORDER BY time) / 1000, '-inf'::DOUBLE),
-                       {_SECONDS.format("void")}
+                   coalesce(lag(time) OVER (PARTITION BY u, i ORDER BY time) / 1000, '-inf'::DOUBLE),
+                   {_SECONDS.format("least(void, regret)")}
             FROM (SELECT DISTINCT u, i, time, void FROM marked WHERE rule < 3 AND {self.liked} {timed})
+            LEFT JOIN regrets USING (u, i)
             ORDER BY t, i, u"""
         )
         return Votes(items, times, earlier, len(self.items)), void
 
     def steps(self, since: float | None = None, before: float | None = None) -> list[Column]:
-        """(item, next item, count) within sessions, with repeats collapsed."""
+        """(item, next item, users) within sessions, with repeats collapsed."""
         return self._kept.arrays(
-            f"""SELECT earlier, i, count(*)::INTEGER FROM (
-                SELECT i, lag(i) OVER (PARTITION BY session ORDER BY time, step) AS earlier FROM kept
+            f"""SELECT earlier, i, count(DISTINCT u)::INTEGER FROM (
+                SELECT u, i, lag(i) OVER (PARTITION BY session ORDER BY time, step) AS earlier
+                FROM kept ANTI JOIN regrets USING (u, i)
                 WHERE {self.liked} AND {_between(since, before)})
             WHERE earlier <> i GROUP BY ALL ORDER BY ALL"""
         )
@@ -130,8 +151,13 @@ class Behaviour:
         assert self.queries is not None
         return Clicks(
             *self._kept.arrays(
-                f"""SELECT number, i, count(*)::INTEGER, count(DISTINCT u)::INTEGER, {_SECONDS.format("max(time)")}
-                FROM kept JOIN queries ON id = query WHERE {self.liked} AND {_between(since, before)}
+                f"""SELECT number, i, sum(clicks)::INTEGER, count(*)::INTEGER, {_SECONDS.format("max(last)")},
+                       round(sum(0.5 ** (coalesce(age, 0) / {1000 * CLICK_HALF_LIFE})), 2)
+                FROM (SELECT number, i, count(*) AS clicks, max(time) AS last,
+                             max(max(time)) OVER (PARTITION BY number, i) - max(time) AS age
+                      FROM kept ANTI JOIN regrets USING (u, i) JOIN queries ON id = query
+                      WHERE {self.liked} AND {_between(since, before)}
+                      GROUP BY number, i, u)
                 GROUP BY number, i ORDER BY number, i"""
             )
         )

@@ -1,5 +1,6 @@
 """The cleaning rules and sessions, as SQL over the view `events`."""
 
+import time
 from contextlib import closing
 from functools import partial
 from typing import Any
@@ -10,6 +11,7 @@ from kgneo.parallel import Map
 
 DAY = 86_400_000
 WINDOW_DAYS = 90
+LONE_DAYS = 30
 PART_EVENTS = 2_000_000
 # Someone who places an order for so many clicks is a customer, however much they click.
 CLICKS_TO_AN_ORDER = 100
@@ -17,11 +19,11 @@ CLICKS_TO_AN_ORDER = 100
 TIMES_MEDIAN = 10
 _WINDOW = f"ORDER BY day RANGE BETWEEN {WINDOW_DAYS - 1} PRECEDING AND CURRENT ROW"
 
-# An order is a session, or a moment, with purchases: a wholesaler's customer buys hundreds of lines in one.
+# An order is a session, or a span as long as the gap, with purchases: a wholesaler's customer buys hundreds of lines.
 _OVERACTIVE = f"""CREATE OR REPLACE TABLE overactive AS
 WITH daily AS (
     SELECT "user", coalesce(time // {DAY}, 0) AS day, count(*) FILTER (action IN ('click', 'view')) AS clicks,
-           count(DISTINCT coalesce(session, time::VARCHAR)) FILTER (action = 'purchase') AS orders
+           count(DISTINCT coalesce(session, (time // $gap)::VARCHAR)) FILTER (action = 'purchase') AS orders
     FROM events WHERE "user" IS NOT NULL GROUP BY ALL),
 windows AS (
     SELECT "user", day, sum(clicks) OVER span AS clicks, sum(orders) OVER span AS orders
@@ -41,9 +43,20 @@ SELECT item, min(day) * {DAY} AS since FROM (
     FROM (SELECT item, coalesce(time // {DAY}, 0) AS day FROM events WHERE action = 'edit' AND item IS NOT NULL))
 WHERE $edits > 0 AND edits > $edits GROUP BY ALL"""
 
+# A wrong clock must not move the log's end, from which heat is measured. The end passes over the events that are in
+# the future, unless most are, and those of one user that come long after all the others', if they are few.
+_END = f"""CREATE OR REPLACE TABLE ending AS
+WITH usual AS (
+    SELECT "user", time FROM events
+    WHERE time <= $soon OR (SELECT avg((time > $soon)::INTEGER) > 0.5 FROM events) AND time IS NOT NULL),
+others AS (SELECT max(time) + {LONE_DAYS * DAY} AS late FROM usual GROUP BY "user" ORDER BY late DESC LIMIT 1 OFFSET 1)
+SELECT CASE WHEN avg((time > late)::INTEGER) < 0.01 THEN max(time) FILTER (time <= late) ELSE max(time) END AS ending
+FROM usual LEFT JOIN others ON true"""
+
 # `void` is when a user or item passed its limit: a question about an earlier time still counts its events.
 _MARKED = """CREATE OR REPLACE TABLE marked AS
-SELECT users.number AS u, items.number AS i, actions.number AS a, time, value, targets.number AS target, step,
+SELECT users.number AS u, items.number AS i, actions.number AS a, value, targets.number AS target, step,
+       CASE WHEN time > ending THEN ending ELSE time END AS time,
        hash(session) * (session IS NOT NULL)::UBIGINT AS visit,
        nullif(trim(regexp_replace(lower(query), '[\\s\u3000]+', ' ', 'g')), '') AS query,
        least(overactive.since, rewritten.since) AS void,
@@ -53,7 +66,7 @@ SELECT users.number AS u, items.number AS i, actions.number AS a, time, value, t
 FROM events
 JOIN users ON users.id = events."user" JOIN actions ON actions.id = action
 LEFT JOIN items ON items.id = item LEFT JOIN users AS targets ON targets.id = target_user
-LEFT JOIN overactive USING ("user") LEFT JOIN rewritten USING (item)
+LEFT JOIN overactive USING ("user") LEFT JOIN rewritten USING (item) CROSS JOIN ending
 WHERE action <> 'edit'"""
 RULES = (
     "events kept",
@@ -95,10 +108,12 @@ def mark(events: Events, rules: Rules) -> None:
         _OVERACTIVE,
         clicks=rules.max_clicks,
         orders=rules.max_orders,
+        gap=max(round(rules.session_gap * 60_000), 1),
         usual_clicks=TIMES_MEDIAN * (rules.max_clicks == defaults.max_clicks),
         usual_orders=TIMES_MEDIAN * (rules.max_orders == defaults.max_orders),
     )
     events.run(_REWRITTEN, edits=rules.max_edits)
+    events.run(_END, soon=round(1000 * time.time()) + DAY)
     events.run(_MARKED, dwell=rules.min_dwell)
 
 
@@ -126,4 +141,5 @@ def report(events: Events) -> dict[str, int]:
     return {name: counts.get(at, 0) for at, name in enumerate(RULES)} | {
         "overactive users": events.value("SELECT count(*) FROM overactive"),
         "rewritten items": events.value("SELECT count(*) FROM rewritten"),
+        "late events moved to the log's end": events.value("SELECT count(*) FROM events, ending WHERE time > ending"),
     }

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from kgneo.errors import InputError
 from kgneo.ingest.actions import action_of
-from kgneo.ingest.events import COLUMNS
+from kgneo.ingest.events import COLUMNS, YEAR_2200
 from kgneo.store.connection import Store
 from kgneo.store.log import Block, State
 from kgneo.store.queries import query
@@ -22,10 +22,9 @@ BLOCK_ROWS = 200_000
 MEMORY = "1GB"
 NAMES = ", ".join(f'"{name}"' for name in COLUMNS)
 _CONTENT = 'event_id, "user", item, action, time, value, query, dwell, session, target_user'
-# What makes two rows the same event: its id; or else its content, with its source if it has no time.
-_IDENTITY = f"""CASE WHEN event_id IS NULL
-    THEN md5_number(to_json(({_CONTENT}, CASE WHEN time IS NULL THEN source END)))
-    ELSE md5_number(event_id) END"""
+# What makes two rows the same event: its content; or its id, with its user and item, since exports reuse ids.
+_IDENTITY = f"""CASE WHEN event_id IS NULL THEN md5_number(to_json(({_CONTENT})))
+    ELSE md5_number(to_json((event_id, "user", item))) END"""
 
 
 class Events:
@@ -62,6 +61,11 @@ class Events:
 
     def arrays(self, text: str, **parameters: Any) -> list[NDArray[Any]]:
         return list(self.run(text, **parameters).fetchnumpy().values())
+
+    def high_rating(self) -> float | None:
+        """The rating that four fifths do not pass, so that a few typos do not change the scale."""
+        found: float | None = self.value("SELECT quantile_disc(value, 0.8) FROM events WHERE action = 'rate'")
+        return found
 
     def path(self, name: str) -> Path:
         return Path(self._folder.name, name)
@@ -102,10 +106,9 @@ class Events:
         found = store.value(query("log/waiting"), limit=limit)
         path = self.path("waiting.csv")
         with path.open("w", encoding="utf-8", newline="", errors="replace") as stream:
-            csv.writer(stream).writerows(
-                (user, item, action_of(action, bool(item)), time, *rest, "app", time)
-                for _, user, item, action, time, *rest in found
-            )
+            for _, user, item, action, time, *rest in found:
+                sound = min(max(time, 0), YEAR_2200)
+                csv.writer(stream).writerow((user, item, action_of(action, bool(item)), sound, *rest, "app", sound))
         self.stage(path)
         return [row[0] for row in found]
 

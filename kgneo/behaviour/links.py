@@ -45,13 +45,14 @@ def _links(writer: Writer, log: Behaviour) -> Iterator[Links]:
     yield Links("KG_NEXT", items(first[kept]), items(second[kept]), {"kg_weight": counts[kept]})
 
     clicks = log.clicks()
-    kept = best_in_groups(clicks.queries, clicks.counts, QUERY_ITEMS)
-    kept = kept[clicks.counts[kept] >= log.rules.min_clicks]
+    kept = best_in_groups(clicks.queries, clicks.users, QUERY_ITEMS)
+    kept = kept[clicks.users[kept] >= log.rules.min_clicks]
     asked = [log.queries[at] for at in np.unique(clicks.queries[kept]).tolist()]
     write_nodes(writer, "KgQuery", [{"kg_id": text, "kg_name": text} for text in asked])
     properties = {
         "kg_weight": clicks.counts[kept],
         "kg_users": clicks.users[kept],
+        "kg_recent": clicks.recent[kept],
         "kg_time": _seconds(clicks.times[kept]),
     }
     yield Links("KG_LED_TO", Ends("KgQuery", log.queries, clicks.queries[kept]), items(clicks.items[kept]), properties)

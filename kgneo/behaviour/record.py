@@ -6,8 +6,9 @@ from typing import Any
 
 from kgneo.errors import InputError
 from kgneo.ingest.actions import action_of
-from kgneo.ingest.events import instant, spelled_time
+from kgneo.ingest.events import instant, number_of, spelled_time
 from kgneo.ingest.tables import BadRowError, checked, text
+from kgneo.ingest.values import Spelling
 from kgneo.results import Report
 from kgneo.store.connection import Store
 from kgneo.store.queries import query
@@ -19,11 +20,13 @@ def record(store: Store, given: Mapping[str, Any]) -> Report:
     try:
         for name in ("user", *(event.keys() & {"item", "action", "query", "session", "event_id", "target_user"})):
             event[name] = checked(text(event.get(name)), name)
+        for name in event.keys() & {"value", "dwell"}:
+            event[name] = number_of(event[name], name, Spelling())
     except BadRowError as fault:
         raise InputError(f"Cannot record the event: {fault}") from None
     if not event.keys() & {"item", "query", "target_user"}:
         raise InputError("An event needs an item, a query or a target user.")
-    if action_of(event.get("action")) == "rate" and "value" not in event:
+    if action_of(event.get("action")) == "rate" and event.get("value") is None:
         raise InputError("A rating needs a value.")
     event["time"] = spelled_time(
         instant(event["time"], "time") if "time" in event else time.time() * 1000, "milliseconds"

@@ -8,6 +8,9 @@ from kgneo.errors import InputError
 from kgneo.ingest.actions import WEIGHTS, action_of
 from kgneo.store.connection import Settings
 
+# In search, a click counts half after so many seconds.
+CLICK_HALF_LIFE = 30 * 86_400
+
 
 @dataclass(frozen=True)
 class Rules:

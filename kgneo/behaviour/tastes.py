@@ -30,15 +30,18 @@ class Tastes:
         return Tastes(*(getattr(self, one.name)[rows] for one in fields(self)))
 
 
-def rating_scale(highest: float | None, rules: Rules) -> float:
-    return rules.rating_scale or next((top for top in (5, 10, 20) if (highest or 0) <= top), 100)
+def rating_scale(high: float | None, rules: Rules) -> float:
+    return rules.rating_scale or next((top for top in (5, 10, 20) if (high or 0) <= top), 100)
 
 
 def interest(names: list[str], actions: Column, values: Column, rules: Rules, scale: float) -> Column:
-    """Each event's weight. Of five stars, 5 weighs 1 and 4 weighs 0.8; 3 weighs nothing, and less is a dislike."""
+    """Each event's weight. Of five stars, 5 weighs 1 and 4 weighs 0.8; 3 weighs nothing, and less is a dislike.
+
+    A rating that is off the scale weighs nothing.
+    """
     weights = np.array([rules.weights.get(name, 0.0) for name in names], float)[actions]
-    share = np.nan_to_num(values / scale, nan=0.6)
-    rating = np.where((share >= 0.7) & (values > 1), np.minimum(share, 1), np.where(share < 0.5, share - 1, 0))
+    share = np.where((values >= 0) & (values <= scale), values / scale, 0.6)
+    rating = np.where((share >= 0.7) & (values > 1), share, np.where(share < 0.5, share - 1, 0))
     return np.where(np.array([name == "rate" for name in names], bool)[actions], weights * rating, weights).round(3)
 
 

@@ -106,9 +106,9 @@ def _ranked(log: Behaviour, method: str, end: float) -> Floats:
 
 
 def _page_ranks(log: Behaviour, end: float, method: str) -> Floats:
-    """Over the last week's next-item and query edges. PageRank is multiplied by the number of nodes."""
+    """Over the last week's edges, weighted by their users. PageRank is multiplied by the number of nodes."""
     (first, second, counts), clicks = log.steps(end - WINDOW, end), log.clicks(end - WINDOW, end)
-    kept = clicks.counts >= log.rules.min_clicks
+    kept = clicks.users >= log.rules.min_clicks
     ends = np.append(first, clicks.queries[kept] + len(log.items)), np.append(second, clicks.items[kept])
     nodes, places = np.unique(ends, return_inverse=True)
     ranks = np.zeros(len(log.items) + len(log.queries))
@@ -117,8 +117,7 @@ def _page_ranks(log: Behaviour, end: float, method: str) -> Floats:
         ranks[nodes] = (
             xing_ghorbani(heads, tails, len(nodes))
             if method == "xing-ghorbani"
-            else len(nodes)
-            * pagerank(heads, tails, len(nodes), np.append(counts, clicks.counts[kept]), tolerance=1e-10)
+            else len(nodes) * pagerank(heads, tails, len(nodes), np.append(counts, clicks.users[kept]), tolerance=1e-10)
         )
     return ranks[: len(log.items)]
 

@@ -12,6 +12,7 @@ from kgneo.cli.options import (
     graph_option,
     interactive,
     isa_option,
+    json_option,
     method_option,
     print_json,
     reading,
@@ -37,7 +38,7 @@ _labelled = together(
 
 
 @click.command(epilog="Example: kgneo demo")
-@common
+@json_option
 def demo() -> None:
     """Fill the graph `demo` with films, books, people and a generated log, and show what to try."""
     steps = [f"kgneo {step} --graph demo" for step in NEXT_STEPS]
@@ -127,6 +128,7 @@ def status() -> None:
 @click.argument("entity", required=False)
 @repeated("--alias", metavar="TEXT", help="Remove only this alias of the entity.")
 @_facts
+@click.option("--wrong", is_flag=True, help="Remove the facts that a person judged wrong.")
 @reading
 @yes_option
 @common
@@ -150,7 +152,7 @@ def forget(**options: Any) -> None:
 @yes_option
 @common
 def clean(**options: Any) -> None:
-    """Remove the scores and indexes that `build` can make again."""
+    """Remove the scores and indexes, which `build` and other commands can make again."""
     emit(confirmed(graph().clean, **options))
 
 

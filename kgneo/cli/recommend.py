@@ -23,9 +23,10 @@ from kgneo.cli.options import (
     wants_json,
 )
 from kgneo.errors import InputError
+from kgneo.ingest.options import many
 
 _whom = together(
-    click.argument("named", metavar="[USER]...", nargs=-1),
+    click.argument("named", metavar="[USER]", nargs=-1),
     click.option("--user", metavar="ID", help="For this user."),
     repeated("--like", metavar="ITEM", help="For someone who likes these."),
     click.option("--all", is_flag=True, help="For every user."),
@@ -33,18 +34,30 @@ _whom = together(
 )
 
 
+class Listing(click.Command):
+    """The words after `--like A`, `--dislike A` or `--skip A` are more values of that option."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        spread: list[str] = []
+        option = ""
+        for word in args:
+            if word.startswith("-"):
+                option = name if (name := word.partition("=")[0]) in ("--like", "--dislike", "--skip") else ""
+            elif option and spread[-1] != option:
+                spread.append(option)
+            spread.append(word)
+        return super().parse_args(ctx, spread)
+
+
 def _ask(command: str, named: tuple[str, ...], options: dict[str, Any]) -> None:
-    """Words after `--like A` are more likes; alone, one is the user."""
-    if options["like"]:
-        options["like"] += named
-    elif len(named) + (options["user"] is not None) > 1:
+    if len(named) + (options["user"] is not None) > 1:
         raise click.UsageError("Give one user. For several, use --input FILE or --all.")
-    elif named:
+    if named:
         options["user"] = named[0]
     ask(command, options, [], ("user", "like"))
 
 
-@click.command(epilog="Example: kgneo recommend --like Inception --where 'year>=2010'")
+@click.command(cls=Listing, epilog="Example: kgneo recommend --like Inception --where 'year>=2010'")
 @_whom
 @repeated("--dislike", metavar="ITEM", help="And dislikes these.")
 @repeated("--skip", metavar="ITEM", help="Leave these out.")
@@ -77,7 +90,13 @@ def critique(**options: Any) -> None:
         if wants_json() or not found.results:
             return
         if not interactive():
-            carried = [f"--{name} {shlex.quote(one)}" for name in ("where", "skip") for one in getattr(found, name)]
+            kept = {
+                "user": many(options["user"] or ()),
+                "type": options["type"],
+                "where": found.where,
+                "skip": found.skip,
+            }
+            carried = [f"--{name} {shlex.quote(one)}" for name, own in kept.items() for one in own]
             click.echo(f"Next: kgneo critique ITEM REMARK {' '.join(carried)}", err=True)
             return
         while reply := click.prompt(
@@ -101,7 +120,7 @@ def critique(**options: Any) -> None:
             return
 
 
-@click.command(epilog="Example: kgneo profile ann")
+@click.command(cls=Listing, epilog="Example: kgneo profile ann")
 @_whom
 @click.option("--write/--no-write", default=True, help="Whether to store the profile in the graph.")
 @k_option
@@ -122,7 +141,7 @@ def complements(**options: Any) -> None:
     ask("complements", options, ["entity"])
 
 
-@click.command(epilog="Example: kgneo push ann")
+@click.command(cls=Listing, epilog="Example: kgneo push ann")
 @_whom
 @click.option("-k", type=int, default=1, show_default=True, help="How many items to choose from.")
 @filtering

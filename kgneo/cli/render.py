@@ -80,7 +80,9 @@ def _trends(found: Sequence[results.Trend]) -> None:
     for at, one in enumerate(found, 1):
         last = _why(one)
         if isinstance(one, results.Topic):
-            last = f"{one.size:,}: " + " / ".join(one.concepts[:4] or [item.name[:30] for item in one.items[:2]])
+            asked = click.get_current_context().params.get("items")
+            titles = [item.name[:30] for item in one.items[: asked or 2]]
+            last = f"{one.size:,}: " + " / ".join(titles if asked else one.concepts[:4] or titles)
         trend = f"{sparkline(one.history)} {ARROWS[one.trend]}" if one.history else ""
         rows.append((at, one.name, one.id, f"{one.score:.4g}", trend, last))
     table(rows, ("", "name", "id", "score", "", "items" if isinstance(found[0], results.Topic) else "why"))
@@ -171,7 +173,7 @@ def _suspects(found: Sequence[results.Suspect], against: bool) -> None:
     for one in found:
         say(f"{one.probability:.3f}  {one.name}", bold=True)
         telling = sorted(one.reasons, key=lambda reason: reason.value, reverse=against)[:3]
-        rows = [(f"{reason.value:+.1f}", reason.text) for reason in telling]
+        rows = [(f"{reason.value:+.1f}", reason.text) for reason in telling if abs(reason.value) >= 0.05]
         if other := one.likelier:
             rows.append(("or", f"{other.head_name} · {other.relation_name} → {other.tail_name}"))
         table(rows, indent="       ")
@@ -204,8 +206,6 @@ def _audit(result: results.Audit) -> None:
 def _checked(result: results.Checked) -> None:
     say("In the graph." if result.in_graph else "Not in the graph.")
     _suspects(result.results, against=any(one.score > 0 for one in result.results))
-    if result.probability is not None and not result.results:
-        say(f"Probability {result.probability:g}")
 
 
 @_render.register

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kgneo.demo import log
+from kgneo.errors import InputError
 
 if TYPE_CHECKING:
     from kgneo.graph import Graph
@@ -31,6 +32,13 @@ NEXT_STEPS = (
 
 
 def fill(graph: "Graph") -> "Graph":
+    from kgneo.store.queries import query
+
+    if not graph.store.refresh() and not graph.store.value(query("graph/is_empty")):
+        raise InputError(
+            "The graph `demo` holds a plain graph, which the demo would double. To start afresh, run "
+            "`kgneo db stop --graph demo`, and delete the folder `demo` in kgneo's home (see KGNEO_HOME)."
+        )
     graph.load(FOLDER, source="demo", replace=True, yes=True)
     graph.load(events=log.events(), source="generated log")
     graph.build()

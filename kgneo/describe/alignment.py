@@ -1,6 +1,7 @@
 """Texts as tokens, each marked with the fact that it was copied from."""
 
 import datetime
+import decimal
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -58,7 +59,9 @@ def opening(text: str) -> list[str]:
 
 
 def spelled_value(value: Any, language: str) -> str:
-    """A date as running text has it."""
+    """A date or a small number as running text has it."""
+    if isinstance(value, float) and 1e-12 < abs(value) < 1e-4:
+        return format(decimal.Decimal(str(value)), "f")
     if not isinstance(value, datetime.date):
         return str(value)
     if language == "zh":

@@ -60,6 +60,12 @@ def facts_of(store: Store, found: Sequence[Entity], lang: str) -> dict[str, list
     return {one.id: known[one.id][:FACTS] for one in found}
 
 
+def _around_tail(fact: Fact, lang: str) -> tuple[str, str]:
+    """The words of a fact's sentence before and after its tail, whose spelling may shape them."""
+    after = sentence(replace(fact, tail_name="\0"), lang).rpartition("\0")[2]
+    return sentence(fact, lang).removesuffix(fact.tail_name + after), after
+
+
 def _plain(store: Store, entity: Entity, facts: list[Fact], sentences: int, lang: str) -> list[Piece]:
     """What it is; then the relations with fewest values, facts before attributes."""
     chinese, name, by_relation = lang == "zh", entity.name(lang), defaultdict(list)
@@ -79,13 +85,20 @@ def _plain(store: Store, entity: Entity, facts: list[Fact], sentences: int, lang
         return not relations(store).is_isa(own[0].relation), own[0].relation in attributes, len(own) > VALUES_SAID
 
     for own in sorted(by_relation.values(), key=plainness)[:sentences]:
-        before, _, after = sentence(replace(own[0], tail_name="\0"), lang).rpartition("\0")
+        before, after = _around_tail(own[0], lang)
         many = len(own) > 1 and not chinese and before.endswith(" is ") and "'" in before[len(name) :]
+        if (
+            not chinese
+            and before.endswith(" is a ")
+            and own[0].tail_name.endswith("s")
+            and own[0].tail.startswith("concept:")
+        ):
+            before = before.removesuffix("a ") + "one of the "
         pieces.append((before.removesuffix("is ") + "includes " if many else before, None))
         for at, fact in enumerate(own[:VALUES_SAID]):
             joint = "、" if chinese else " and " if at == len(own[:VALUES_SAID]) - 1 else ", "
             pieces += [(joint * bool(at), None), (fact.tail_name, fact)]
-        stop = "等" * (len(own) > VALUES_SAID) + "。" if chinese else ". "
+        stop = "等" * (len(own) > VALUES_SAID) + "。" if chinese else ", among others" * (len(own) > VALUES_SAID) + ". "
         pieces.append(((after + stop).removeprefix(pieces[-1][0][-1:]), None))
     return pieces
 

@@ -126,7 +126,7 @@ def _on_labels(store: Store, given: Given, method: str) -> Report:
 
 
 def _scorer(found: Factors, users: list[str]) -> methods.Scorer:
-    return learned.of_factors(dict(zip(users, found.users, strict=False)), found.items, found.biases)
+    return learned.of_factors(dict(zip(users, found.users, strict=False)), found.items, found.biases, {})
 
 
 def pretrained(likes: Matrix) -> Factors:
@@ -190,6 +190,7 @@ def train_recommend(store: Store, given: Given) -> Report:
     chosen = int(np.argmax(np.mean(gains, 1)))
     figures, statements = preference(store, split, gains[chosen], method)
     data = {"method": method, "ids": split.catalogue.ids, "users": split.users[: len(found.users)]}
+    sizes = np.bincount(training_data(store)[1].users, minlength=len(found.users))
     with writing(store) as writer:
-        writer.write(models.save("irgan", models.Model(data, vars(found))), *statements)
+        writer.write(models.save("irgan", models.Model(data, vars(found) | {"sizes": sizes})), *statements)
     return Report({"rounds": chosen, "pretrained_ndcg": round(float(np.mean(gains[0])), 3)} | figures)

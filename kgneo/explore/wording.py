@@ -1,5 +1,6 @@
 """Facts as sentences, and the choice of a method by name."""
 
+import re
 from collections.abc import Collection
 
 from kgneo.errors import InputError
@@ -24,6 +25,13 @@ def _english(head: str, name: str, tail: str) -> str:
     parts = words(name)
     if not parts or parts[0] in ("is", "has", "was"):
         return f"{head} {name} {tail}"
+    if (
+        (when := _DATE.fullmatch(tail))
+        and (parts[0] in _PAST or parts[0].endswith("ed"))
+        and parts[-1] not in STOP_WORDS
+    ):
+        passive = len(parts) == 1 and parts[0] not in _INTRANSITIVE
+        return f"{head} {'was ' * passive}{name} {'on' if when[1] or when[2] else 'in'} {tail}"
     open_ended = parts[-1] in STOP_WORDS and parts[-1] != "s"
     if actor(parts) == "head" and not (open_ended and parts[0] in _STATES):
         return f"{head} {name} {tail}"
@@ -33,6 +41,8 @@ def _english(head: str, name: str, tail: str) -> str:
     return f"{head}'{'' if head.endswith('s') else 's'} {name} {'include' if plural else 'is'} {tail}"
 
 
+_DATE = re.compile(r"(\d\d? \w+ )?[12]\d{3}(-\d\d-\d\d)?")
+_PAST, _INTRANSITIVE = ("born", "left", "built", "written"), ("died", "left", "started", "ended", "retired", "joined")
 _STATES = ("based", "located", "related", "married", "nominated", "known", "used", "registered", "honored")
 
 

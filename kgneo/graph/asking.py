@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from kgneo.graph.base import Base, Texts
 from kgneo.ingest.options import language_of, many
@@ -19,9 +18,6 @@ from kgneo.results import (
     Similarity,
     Suggestions,
 )
-
-if TYPE_CHECKING:
-    pass
 
 
 class Asking(Base):

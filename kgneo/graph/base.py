@@ -6,6 +6,7 @@ import threading
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
+from kgneo.errors import InputError
 from kgneo.ingest.options import check_k, many
 from kgneo.server.database import Database
 
@@ -54,9 +55,15 @@ class Base:
     def _loaded(self, k: int = 1, trusted: bool = False) -> Store:
         check_k(k)
         self.store.require_graph()
-        if trusted:
-            self.store.wary().refresh()
-        return self.store.wary() if trusted else self.store
+        if not trusted:
+            return self.store
+        from kgneo.store.queries import query
+
+        wary = self.store.wary()
+        wary.refresh()
+        if not wary.cached("audited", lambda: wary.value(query("audit/any"))):
+            raise InputError("--trusted leaves out what the audit suspects, and there is no audit. Run `kgneo audit`.")
+        return wary
 
     def _any(self, k: int = 1) -> Store:
         """For what works on an empty graph too."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from kgneo.graph.base import Base, Pairs, Texts
 from kgneo.ingest.options import many, pairs, read_options
@@ -19,9 +19,6 @@ from kgneo.results import (
     Results,
     Status,
 )
-
-if TYPE_CHECKING:
-    pass
 
 
 class Keeping(Base):
@@ -127,13 +124,16 @@ class Keeping(Base):
         alias: Texts = (),
         triples: Any = (),
         attributes: Any = (),
+        wrong: bool = False,
         yes: bool = False,
         **reading: Any,
     ) -> Report:
-        """Delete an entity, some of its aliases, or the facts and attribute values that tables list."""
+        """Delete an entity, some of its aliases, the facts and values that tables list, or facts judged `wrong`."""
         from kgneo.maintain import load, remove
 
         inputs = load.gather(None, {"triples": triples, "attributes": attributes})
+        if wrong:
+            inputs = {**inputs, "triples": [*inputs["triples"], remove.wrong_facts(self._loaded())]}
         return remove.remove(self._loaded(), entity, many(alias), inputs, read_options(reading), yes)
 
     def clean(self, *, all: bool = False, yes: bool = False) -> Report:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from kgneo.errors import InputError
 from kgneo.graph.base import Base, Texts
 from kgneo.ingest.options import language_of, many
 from kgneo.results import (
@@ -18,9 +19,6 @@ from kgneo.results import (
     Topic,
     Trending,
 )
-
-if TYPE_CHECKING:
-    pass
 
 
 class Recommending(Base):
@@ -127,6 +125,8 @@ class Recommending(Base):
         from kgneo.recommend.recommend import Request
 
         if all:
+            if user is not None or like or not write:
+                raise InputError("--all writes every user's profile, so it takes no user, --like or --no-write.")
             return profile_all(self._loaded(k), k, language_of(language))
         return profile(self._loaded(k), Request(user, many(like), language=language_of(language)), k, write)
 

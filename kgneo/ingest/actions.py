@@ -37,9 +37,9 @@ _ACTIONS = {spelling: action for action, spellings in _SPELLINGS.items() for spe
 
 
 @lru_cache(10_000)
-def action_of(text: str | None, has_item: bool = True, has_rating: bool = False) -> str:
+def action_of(text: str | None, has_item: bool = True) -> str:
     """Our name for an action; one that we do not know keeps its own."""
     if not text:
-        return "rate" if has_rating else "click" if has_item else "search"
+        return "click" if has_item else "search"
     action = _ACTIONS.get(key(text), text.strip().lower())
     return "click" if action == "search" and has_item else action

@@ -4,6 +4,7 @@ import csv
 import datetime
 import math
 import re
+import time as clock
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -32,12 +33,17 @@ COLUMNS = {
     "source": "VARCHAR",
     "step": "BIGINT",
 }
-_RATINGS = ("rating", "stars", "score", "评分")
+_QUANTITIES = ("quantity", "数量")
+# How databases export a missing cell. In other spellings these are names.
+_NULLS = ("\\N", "NULL")
 _EMPTY = frozenset(["", "null", "none", "nan", "na", "n/a", "nat", "-", "\\n"])
 _UNIX = re.compile(r"\d+(?:[.,]\d*)?", re.ASCII)
 _ROUNDED = re.compile(r"\d[.,]\d*e\+?\d+", re.IGNORECASE)
-_COMPACT = re.compile(r"(?:19|20)\d\d[01]\d[0-3]\d(?:\d{6})?", re.ASCII)
-_YEAR_2200 = 7_258_118_400_000
+_COMPACT = re.compile(r"(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d(?:[0-2]\d(?:[0-5]\d){0,2})?", re.ASCII)
+YEAR_2200 = 7_258_118_400_000
+# A spreadsheet numbers days: these are the starts of 1970, 2000 and 2050.
+_DAY_1970, _DAY_2000, _DAY_2050 = 25_569, 36_526, 54_789
+_SMALL = 1e8
 
 
 class Times:
@@ -48,21 +54,37 @@ class Times:
         self._ways = [Spelling(replace(options, date_order=order)) for order in ("dmy", "mdy")]
         # The first place that can only be read in each way.
         self._only: dict[int, str] = {}
+        # What the column's small numbers count, as its first one tells: `days` or `seconds`.
+        self.unit = ""
 
     def read(self, text: str, table: Table | None = None) -> tuple[int, int]:
         """Milliseconds since 1970, with the day first and with the month first. No zone means UTC."""
-        if _UNIX.fullmatch(text) and not _COMPACT.fullmatch(text):
-            number = float(text.replace(",", "."))
-            instant = round(number * next((scale for top, scale in _SCALES if number < top), 1))
+        # Ten digits are also Unix seconds, unless those lie in the future.
+        compact = _COMPACT.fullmatch(text) and (len(text) != 10 or int(text) > clock.time())
+        if _UNIX.fullmatch(text) and not compact:
+            instant = self._counted(float(text.replace(",", ".")))
         else:
             try:
-                iso = f"{text[:8]}T{text[8:]}" if len(text) == 14 and text.isdigit() else text
+                iso = f"{text[:8]}T{text[8:]:0<6}" if compact else text
                 instant = _instant(datetime.datetime.fromisoformat(iso))
             except ValueError:
                 return self._spelled(text, table.place() if table else "the time")
-        if instant > _YEAR_2200:
+        if instant > YEAR_2200:
             raise BadRowError(f"the time {text[:40]!r} is after the year 2200.")
         return instant, instant
+
+    def _counted(self, number: float) -> int:
+        if number < _SMALL:
+            is_day = _DAY_2000 <= number < _DAY_2050
+            self.unit = self.unit or ("days" if is_day else "seconds")
+            if self.unit == "days" and not is_day:
+                raise BadRowError(
+                    f"the time {number:g} follows others that read as a spreadsheet's day numbers. Write dates, or "
+                    "Unix seconds."
+                )
+            if self.unit == "days":
+                return round((number - _DAY_1970) * 86_400) * 1000
+        return round(number * next((scale for top, scale in _SCALES if number < top), 1))
 
     def _spelled(self, text: str, place: str) -> tuple[int, int]:
         self._seen.see(text, place)
@@ -95,12 +117,12 @@ def _instant(moment: datetime.date) -> int:
 
 
 def instant(given: Any, option: str) -> int:
-    """The time in an option: text as in a log, a number, a date or a date-time."""
+    """The time in an option: text as in a log, a year, a number, a date or a date-time."""
     if isinstance(given, datetime.date):
         return _instant(given)
-    times = Times(ReadOptions())
+    times, text = Times(ReadOptions()), str(given).strip()
     try:
-        return times.read(str(given).strip())[times.month_first()]
+        return times.read(text + "-01-01" * bool(re.fullmatch(r"(?:19|20)\d\d", text)))[times.month_first()]
     except BadRowError as fault:
         raise InputError(f"{option}: {fault}") from None
     except InputError:
@@ -111,7 +133,7 @@ def spelled_time(milliseconds: float, precision: str = "seconds") -> str:
     return datetime.datetime.fromtimestamp(milliseconds / 1000, datetime.UTC).isoformat(timespec=precision)
 
 
-def _number(cell: Any, what: str, spelling: Spelling) -> float | None:
+def number_of(cell: Any, what: str, spelling: Spelling) -> float | None:
     try:
         value = float(cell)
     except (TypeError, ValueError):
@@ -128,20 +150,23 @@ def read_events(stage: Stage, table: Table, source: int) -> None:
     """Each row of the file has `COLUMNS` up to the source, and then its time with the month first."""
     roles, times = table.header.roles, Times(table.options)
     places = [roles.get(name, -1) for name in list(COLUMNS)[:-2]]
-    rated = "value" in roles and key(table.header.names[roles["value"]]) in _RATINGS
+    counted = "value" in roles and key(table.header.names[roles["value"]]) in _QUANTITIES
     values, dwells, name = Spelling(table.options), Spelling(table.options), stage.sources[source]
     actions: set[str] = set()
     last: list[Any] = ["", (None, None)]
 
     def take(cells: list[Any]) -> None:
-        padded = [*cells, ""]
-        user, item, action, time, value, query, dwell, session, event_id, target = [padded[at] for at in places]
+        own = ("" if at < 0 or cells[at] in _NULLS else cells[at] for at in places)
+        user, item, action, time, value, query, dwell, session, event_id, target = own
+        session, event_id = ("" if one and str(one).lower() in _EMPTY else one for one in (session, event_id))
         for what, one in (("action", action), ("time", time), ("query", query), ("session", session)):
             if one:
                 checked(one, what)
-        value = _number(value, "value", values) if value else None
-        dwell = _number(dwell, "dwell", dwells) if dwell else None
-        action = action_of(action, bool(item), rated and value is not None)
+        value = number_of(value, "value", values) if value else None
+        dwell = number_of(dwell, "dwell", dwells) if dwell else None
+        if not action and value is not None:
+            action = "purchase" if counted and value > 0 else "return" if counted else "rate"
+        action = action_of(action, bool(item or not (action or query or target)))
         if action == "rate" and value is None:
             raise BadRowError("the action is a rating, and it has no value.")
         if time != last[0]:
@@ -164,6 +189,9 @@ def read_events(stage: Stage, table: Table, source: int) -> None:
         raise InputError(f"Cannot hold the checked rows: {error}. Set TMPDIR to a disk with room.") from error
     if table.count:
         stage.events.append((path, times.month_first()))
+    if times.unit:
+        since = "a spreadsheet's day numbers" if times.unit == "days" else "seconds since 1970"
+        table.notes.append(f"the times are small numbers, and are read as {since}")
     if unknown := sorted(actions - WEIGHTS.keys()):
         table.notes.append(
             f"the actions {', '.join(unknown[:8])} are kept, but show no interest until they have a weight, as in "

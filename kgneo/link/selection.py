@@ -123,7 +123,7 @@ def _has_type(store: Store, selection: Selection, text: str) -> str:
 
 
 def _pattern(slot: Slot) -> str:
-    edge = f"[:{quote(naming.relationship_type(slot.relation))}]"
+    edge = f"[via:{quote(naming.relationship_type(slot.relation))}]"
     return f"<-{edge}-" if slot.inverse else f"-{edge}->"
 
 

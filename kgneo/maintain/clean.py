@@ -1,5 +1,6 @@
 """`clean`: take what kgneo added out of the graph."""
 
+from kgneo.audit import judgements
 from kgneo.errors import ConfirmationError
 from kgneo.results import Report
 from kgneo.store.connection import Store
@@ -7,10 +8,14 @@ from kgneo.store.queries import query
 from kgneo.store.writer import drop_schema, statement, writing
 
 DELETE_BATCH = 10_000
+_AGAIN = (
+    "Scores and indexes are removed. Run `kgneo build` before the next search; and, if you use them, `audit`, "
+    "`recommend --all`, `profile --all` and `propose`."
+)
 
 
 def clean(store: Store, everything: bool, yes: bool) -> Report:
-    """Remove what `build` can make again; with `everything`, also kgneo's records, labels and indexes."""
+    """Remove what can be made again; with `everything`, also verdicts and kgneo's other records, labels and indexes."""
     ours = [name for name in store.value(query("graph/indexes")) if name.startswith("kg_unique_")]
     if not store.refresh() and not ours:
         return Report({"changes": 0}, notes=["kgneo has added nothing to this graph."])
@@ -28,7 +33,9 @@ def clean(store: Store, everything: bool, yes: bool) -> Report:
             for start in range(0, len(found), DELETE_BATCH):
                 writer.submit(statement(f"clean/{step}", ids=found[start : start + DELETE_BATCH]))
             writer.wait()
+        if not everything and (judged := judgements.stored(store)):
+            writer.write(judgements.saving({key: {} for key in judged}))
     if everything:
         drop_schema(store)
         return Report({}, notes=["Every trace of kgneo is removed."])
-    return Report({}, notes=["Scores and indexes are removed. Run `kgneo build` before the next search."])
+    return Report({}, notes=[_AGAIN])

@@ -94,7 +94,7 @@ def write_behaviour(job: Job) -> None:
         "end": known.span and known.span[1],
         "queries": len(known.queries),
         "step": known.state.step,
-        "scale": known.scale,
+        "scale": known.scale if "rate" in known.actions else None,
     }
     job.finish("behaviour", models.Model(data))
 

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from contextlib import closing
 from typing import Any
 
+from kgneo.audit import judgements
 from kgneo.errors import ConfirmationError, InputError
 from kgneo.ingest.options import ReadOptions
 from kgneo.ingest.stage import ROLE, Field, Stage
@@ -21,11 +22,19 @@ from kgneo.store.writer import Statement, statement, writing
 DELETE_BATCH = 10_000
 
 
+def wrong_facts(store: Store) -> list[dict[str, str]]:
+    """The facts that a person judged wrong, as a table."""
+    found = [key for key, one in judgements.stored(store).items() if one.get("kg_right") is False]
+    if not found:
+        raise InputError("No fact has been judged wrong. Use `kgneo judge`, or `kgneo audit --labels`.")
+    return [dict(zip(("head", "relation", "tail"), key, strict=True)) for key in found]
+
+
 def remove(
     store: Store, entity: str | None, aliases: list[str], inputs: load.Inputs, options: ReadOptions, yes: bool
 ) -> Report:
     if (entity is None) != any(inputs.values()) or (aliases and entity is None):
-        raise InputError("Give an entity, perhaps with --alias; or else --triples or --attributes.")
+        raise InputError("Give an entity, perhaps with --alias; or else --triples, --attributes or --wrong.")
     if entity is None:
         return _remove_rows(store, inputs, options, yes)
     entity_id = exactly(store, entity)
@@ -66,6 +75,11 @@ def _remove_rows(store: Store, inputs: load.Inputs, options: ReadOptions, yes: b
     """Remove the listed facts and attribute values, whichever sources gave them."""
     with closing(Stage()) as stage:
         reports = load.check(stage, inputs, options)
+        if judged := [report.input for report in reports if judgements.is_sheet(report)]:
+            raise InputError(
+                f"{judged[0]} has verdicts, and this would remove the right facts too. Run `kgneo audit --labels` on "
+                "it, and then `kgneo remove --wrong`."
+            )
         with writing(store) as writer:
             counts: Counter[str] = Counter({"facts removed": 0, "values removed": 0})
             work = _fact_removals(store, stage, counts) + _value_removals(store, stage, counts)

@@ -39,12 +39,13 @@ def presence(documents: Iterable[Iterable[Hashable]], vocabulary: dict[Any, int]
 
 
 def scaled(rows: Matrix, by_row: Any = None, by_column: Any = None) -> Matrix:
+    """It shares nothing with `rows`, since scipy sorts and prunes a matrix in place."""
     values = rows.data
     if by_row is not None:
         values = values * np.repeat(by_row, np.diff(rows.indptr))
     if by_column is not None:
         values = values * by_column[rows.indices]
-    return Matrix((values.astype(np.float32), rows.indices, rows.indptr), shape=rows.shape)
+    return Matrix((values.astype(np.float32), rows.indices.copy(), rows.indptr.copy()), shape=rows.shape)
 
 
 def unit_rows(rows: Matrix) -> Matrix:

@@ -108,6 +108,13 @@ def _relation(store: Store, member: bool) -> str:
     return next(iter([one for one in known if (one in between) != member] or known), "is_a")
 
 
+def _is_under(store: Store, entity: str, other: str) -> bool:
+    known = attach.taxonomy(store, "en")
+    if entity in known.ids and other in known.ids:
+        return bool(known.below(known.ids.index(other))[known.ids.index(entity)])
+    return entity == other
+
+
 def accept(store: Store, terms: list[str], parent: str | None, reject: bool) -> Report:
     """An accepted term becomes an entity under its parent, with the items that people clicked for it as members."""
     from kgneo.maintain import load
@@ -118,23 +125,19 @@ def accept(store: Store, terms: list[str], parent: str | None, reject: bool) -> 
         raise InputError("Give the terms to accept. `kgneo propose` lists them.")
     if unknown := [text for text, one in zip(terms, ids, strict=True) if one not in stored]:
         raise NotFoundError(f"{unknown[0]!r} was not proposed. `kgneo propose` lists the terms that are.")
-    if reject and (done := [one for one in ids if stored[one]["kg_status"] == "accepted"]):
-        raise InputError(
-            f"{done[0]!r} is a concept of the graph by now. Take it out with `kgneo remove concept:{done[0]}`."
-        )
+    concepts = [f"concept:{one}" for one in ids]
+    if done := sorted(set(concepts) - set(log.missing(store, "KgEntity", concepts))):
+        raise InputError(f"That is a concept of the graph by now. To decide anew, first run `kgneo remove {done[0]}`.")
     chosen, names, facts = parent and exactly(store, parent), [], []
     for one in [] if reject else ids:
         above, own = chosen or stored[one]["kg_parent"], f"concept:{one}"
         if log.missing(store, "KgEntity", [above]):
             raise NotFoundError(f"The parent of {one!r} is gone. Give another with --parent.")
-        known = attach.taxonomy(store, "en")
-        if above == own or (
-            own in known.ids and above in known.ids and known.below(known.ids.index(own))[known.ids.index(above)]
-        ):
-            raise InputError(f"{above!r} is under {one!r} already, so that would form a cycle.")
         names.append({"id": own, "name": stored[one]["kg_name"]})
         facts.append({"head": own, "relation": _relation(store, member=False), "tail": above})
         members = store.value(query("ontology/members"), id=one, parent=above, isa=isa_relations(store))
+        if looped := [item for item in members if _is_under(store, above, item)]:
+            raise InputError(f"{looped[0]!r} is a member of {one!r}, so the parent {above!r} would form a cycle.")
         facts += [{"head": item, "relation": _relation(store, member=True), "tail": own} for item in members]
     if names:
         with closing(Stage()) as stage:

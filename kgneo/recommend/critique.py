@@ -84,9 +84,8 @@ def condition(store: Store, found: Card, remark: str) -> str:
             ", ".join(relations(store).name(name.removeprefix("^"), language(remark)) for name in values) or "nothing"
         )
         raise InputError(
-            f"Cannot apply {remark!r} to {found.name}. Say newer, shorter, cheaper, 'not this X', 'same X', 'more "
-            f"X' or "
-            f"'less X', where X is one of: {known}."
+            f"Cannot apply {remark!r} to {found.name}. Say newer, shorter, cheaper, 'not this X', 'same X', "
+            f"'more X' or 'less X', where X is one of: {known}."
         )
     if sign in ("=", "!="):
         return meant[0] + sign + "|".join(one for one, _ in values[meant[0]])
@@ -97,14 +96,15 @@ def condition(store: Store, found: Card, remark: str) -> str:
 
 
 def merged(earlier: list[str], new: str) -> list[str]:
-    """A new condition replaces those on the same property, but exclusions add up."""
+    """A new condition replaces those on the same property, but exclusions add up, and so do two ends of a range."""
 
     def parts(text: str) -> tuple[str, str]:
         found = CONDITION.fullmatch(text)
         return (key(found[1]), found[2]) if found else (text, "")
 
     name, sign = parts(new)
-    return [one for one in earlier if one != new and (parts(one)[0] != name or parts(one)[1] == sign == "!=")] + [new]
+    agreeing = {"!": "!", "<": ">", ">": "<"}.get(sign[:1])
+    return [one for one in earlier if one != new and (parts(one)[0] != name or parts(one)[1][:1] == agreeing)] + [new]
 
 
 def critique(
@@ -113,7 +113,8 @@ def critique(
     notes: list[str] = []
     picked = card(store, resolve(store, entity, notes).entity.id, 50, Selection())
     for remark in remarks:
-        where = merged(where, condition(store, picked, remark))
+        before, where = where, merged(where, condition(store, picked, remark))
+        notes += [f"{where[-1]} replaces {one}." for one in before if one not in where]
     request.like, request.language = (
         [picked.id],
         request.language or ("zh" if language(entity + "".join(remarks)) == "zh" else None),

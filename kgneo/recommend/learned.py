@@ -40,19 +40,24 @@ def scorer(store: Store, catalogue: Catalogue, method: str) -> Scorer:
     if model_name(method) == "embed":
         return of_vectors(table)
     biases = np.where(rows >= 0, model.arrays["biases"][rows], model.arrays["biases"].min())
-    return of_factors(dict(zip(model.data["users"], model.arrays["users"], strict=True)), table, biases)
+    users, sizes = (dict(zip(model.data["users"], model.arrays[one], strict=True)) for one in ("users", "sizes"))
+    return of_factors(users, table, biases, sizes)
 
 
-def of_factors(users: dict[str, Column], items: Column, biases: Column) -> Scorer:
-    """Someone whom the model has not met points the way of their items, as far as the usual user does."""
+def of_factors(users: dict[str, Column], items: Column, biases: Column, sizes: dict[str, int]) -> Scorer:
+    """`sizes` are how many items each user had when the model learnt their vector.
+
+    Those that came since point the way too, and all of a new user's do, as far as the usual user's vector reaches.
+    """
     length = float(np.median([np.linalg.norm(one) for one in users.values()]))
 
     def score(history: History) -> Scored:
-        vector = users.get(history.user or "")
-        if vector is None:
-            known, own = signed(history)
-            vector = own @ items[history.items[known]]
-            vector = vector * length / max(float(np.linalg.norm(vector)), 1e-9)
+        learnt, (known, own) = users.get(history.user or ""), signed(history)
+        size = 0 if learnt is None else sizes.get(history.user or "", len(history.items))
+        vector = own[known >= size] @ items[history.items[known[known >= size]]]
+        share = max(len(history.items) - size, 0) / max(len(history.items), 1)
+        vector = share * vector * length / max(float(np.linalg.norm(vector)), 1e-9)
+        vector = vector if learnt is None else vector + (1 - share) * learnt
         taste = items @ vector
         return Scored(
             taste + biases, lambda item: [Term("factors", float(taste[item])), Term("popularity", float(biases[item]))]

@@ -36,12 +36,11 @@ def signed(history: History) -> tuple[Column, Column]:
     return known, history.views[known, ALL] - history.views[known, DISLIKED]
 
 
-def by_sources(kind: str, known: Column, amounts: Column) -> list[Term]:
-    """A score that is a sum over the history: its largest terms, and the rest."""
+def by_sources(kind: str, known: Column, own: Column, amounts: Column) -> list[Term]:
+    """A score that is a sum over the history, whose items weigh `own`: its largest terms, and the rest."""
     order = np.argsort(-abs(amounts), kind="stable")[: np.count_nonzero(amounts)]
-    found = [
-        Term(kind if amounts[at] > 0 else "rest", float(amounts[at]), int(known[at])) for at in order[:SOURCES_NAMED]
-    ]
+    kinds = np.where(own > 0, np.where(amounts > 0, kind, "rest"), np.where(amounts > 0, "unlike", "dislike"))
+    found = [Term(str(kinds[at]), float(amounts[at]), int(known[at])) for at in order[:SOURCES_NAMED]]
     return found + [Term("rest", float(amounts[order[SOURCES_NAMED:]].sum()))] * (len(order) > SOURCES_NAMED)
 
 
@@ -49,7 +48,7 @@ def of_matrix(weights: Matrix, kind: str = "behaviour") -> Scorer:
     def score(history: History) -> Scored:
         known, own = signed(history)
         rows = weights[history.items[known]]
-        return Scored(rows.T @ own, lambda item: by_sources(kind, known, own * rows[:, [item]].toarray()[:, 0]))
+        return Scored(rows.T @ own, lambda item: by_sources(kind, known, own, own * rows[:, [item]].toarray()[:, 0]))
 
     return score
 
@@ -61,7 +60,7 @@ def of_vectors(table: Column, fold_in: Callable[[Column, Column], Column] | None
         known, own = signed(history)
         rows = table[history.items[known]]
         parts = fold_in(rows, own) if fold_in else rows * own[:, None]
-        return Scored(table @ parts.sum(0), lambda item: by_sources("similar", known, parts @ table[item]))
+        return Scored(table @ parts.sum(0), lambda item: by_sources("similar", known, own, parts @ table[item]))
 
     return score
 

@@ -21,12 +21,16 @@ LATER_BASKETS, LATER_DAYS, VIEW_DAYS = 3, 60, 7
 DAMPING = 0.2
 # Pairs are counted over a long time, and a partner is then weighed by how it sells this season.
 HALF_LIFE, SEASON, SEASONAL = 180 * DAY, 14 * DAY, 0.4
-_VARYING = frozenset(
-    """red orange yellow green blue purple violet pink brown black white grey gray silver gold golden beige ivory cream
-    navy turquoise teal lilac mint rose amber aqua light dark pale small medium large mini big
-    xs s m l xl xxl size""".split()
+_COLOUR = """red orange yellow green blue purple violet pink brown black white grey gray silver gold golden beige ivory
+    navy turquoise teal lilac amber aqua""".split()
+_VARYING = frozenset([*_COLOUR, *"small medium large mini big xs s m l xl xxl size".split()])
+# Shades count only before a colour, and words that are also things not at a name's end: not Bike Light or Hand Cream.
+_VARIATION = re.compile(
+    rf"\b(?:light|dark|pale)(?= (?:{'|'.join(_COLOUR)})\b)"
+    r"|\b(?:cream|mint|rose)(?= \w)|(?<=[,(-]) ?(?:cream|mint|rose)\b"
+    r"|(?<![a-z])\d+(?:\.\d+)? ?(?:(?:[mc]?[lm]|k?g|oz|lbs?|inch|[gt]b)(?![a-z])|毫升|升|千?克|斤|寸|码)"
+    r"|[深浅]?[红橙黄绿蓝紫粉棕黑白灰银金](?:色|(?<!\w.)\b)|[大中小][号码]"
 )
-_COLOURS = re.compile("[深浅]?[红橙黄绿蓝紫粉棕黑白灰银金]色|[大中小][号码]")
 
 
 @dataclass
@@ -54,7 +58,7 @@ class Pairs:
 
 def family(name: str) -> str:
     """What the colours and sizes of one product have in common."""
-    kept = [word for word in words(_COLOURS.sub("", fold(name))) if word not in _VARYING]
+    kept = [word for word in words(_VARIATION.sub(" ", fold(name))) if word not in _VARYING]
     return " ".join(sorted(set(kept))) if any(not word.isdigit() for word in kept) else name
 
 

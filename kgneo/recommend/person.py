@@ -70,16 +70,12 @@ def person(store: Store, user: Any) -> Person:
     user, rules = str(user).encode(errors="replace").decode(), rules_of(store.settings)
     built = store.cached("behaviour built", lambda: models.load(store, "behaviour"))
     known, settled, fresh = store.read(query("recommend/history"), user=user)[0]
-    step, scale = (built.data["step"], built.data["scale"]) if built else (0, 0)
+    step, scale = (built.data["step"], built.data["scale"]) if built else (0, None)
     if events := _unbuilt(store, step):
         text = """SELECT item, action, value, time, dwell FROM events
             WHERE "user" = $user AND step > $step AND item NOTNULL ORDER BY step"""
         fresh = events.run(text, user=user, step=step).fetchall() + fresh
-        scale = max(
-            scale,
-            store.cached("highest rating", lambda: events.value("SELECT max(value) FROM events WHERE action = 'rate'"))
-            or 0,
-        )
+        scale = scale or store.cached("high rating", events.high_rating)
     fresh = [(item, action_of(action), value, time, dwell) for item, action, value, time, dwell in fresh]
     fresh = [
         row
@@ -90,6 +86,7 @@ def person(store: Store, user: Any) -> Person:
     ids, items = np.unique(np.array([row[0] for row in (*settled, *fresh)], object), return_inverse=True)
     names, actions = np.unique(np.array([row[1] for row in (*settled, *fresh)], object), return_inverse=True)
     values = np.array([row[2] for row in fresh], float)
+    scale = scale or max((row[2] or 0 for row in fresh if row[1] == "rate"), default=None)
     new = interest(names.tolist(), actions[len(settled) :], values, rules, rating_scale(scale, rules))
     times = np.append([row[3] or np.nan for row in settled], np.array([row[3] for row in fresh], float) / 1000)
     rows = Tastes(0 * items, items, actions, np.append([row[2] for row in settled], new), 0 * items + 1, times)

@@ -23,6 +23,7 @@ PROFILE = ("base", "activity", "popularity")
 FEATURES = (*PROFILE, "pairing", "preference")
 # Before any training: a pairing counts twice a preference.
 UNTRAINED = np.array([0, 0, 0, 1, 0.5])
+_VERBS = (("liked", "喜欢"), ("bought", "买过"))
 _TEXTS = {
     "pairing": ("it goes with what was bought", "与已购商品搭配"),
     "preference": ("it suits this user", "符合该用户的喜好"),
@@ -30,14 +31,12 @@ _TEXTS = {
 
 
 def purchases(found: Person) -> list[str]:
-    """The latest first. Where the log has no purchase, or a rating hides it, a like stands in."""
+    """The latest first. After purchases come likes and ratings, which hide the purchase that they follow."""
     liked = [
         (one, action) for one, action, weight in zip(found.ids, found.actions, found.weights, strict=True) if weight > 0
     ]
-    bought = [one for one, action in liked if action == "purchase"] or [
-        one for one, action in liked if action in ("like", "rate")
-    ]
-    return bought[::-1][:PURCHASES]
+    bought, praised = ([one for one, action in liked if action in own] for own in (("purchase",), ("like", "rate")))
+    return (praised + bought)[::-1][:PURCHASES]
 
 
 def partners(store: Store, bought: list[str], selection: Selection) -> dict[str, tuple[float, str]]:
@@ -85,8 +84,9 @@ def _pushes(
         reasons = [
             Reason(kind, _TEXTS[kind][chinese], float(value)) for kind, value in zip(kinds, terms[at], strict=True)
         ]
-        wording = "您买过的{}，配上{}正合适。" if chinese else "You bought {}. {} goes well with it."
-        message, bought = wording.format(names[purchase], names[item]), Named(purchase, names[purchase])
+        verb = _VERBS[found.actions[found.ids.index(purchase)] == "purchase"][chinese]
+        wording = "您{}的{}，配上{}正合适。" if chinese else "You {} {}. {} goes well with it."
+        message, bought = wording.format(verb, names[purchase], names[item]), Named(purchase, names[purchase])
         results.append(Push(item, names[item], float(terms[at].sum()), reasons, found.user, bought, message))
     return results
 
@@ -96,6 +96,8 @@ def push(store: Store, request: Request, everyone: bool, k: int, selection: Sele
     if "recommender" not in models.fingerprints(store) or (model := recommender(store, notes)) is None:
         raise InputError("A push comes from purchases. Run `kgneo load --events FILE`, and then `kgneo build`.")
     if everyone:
+        if request.user is not None or request.like:
+            raise InputError("--all is for every user, so it takes no user and no --like.")
         people = (person(store, user) for user in all_users(store))
         return Results(
             [one for found in people for one in _pushes(store, model, found, k, selection, request.language)]
@@ -107,7 +109,8 @@ def push(store: Store, request: Request, everyone: bool, k: int, selection: Sele
         raise NotFoundError(f"No user has the id {request.user!r}.")
     if request.like:
         found.actions[-len(request.like) :] = ["purchase"] * len(found.actions[-len(request.like) :])
-    results = _pushes(store, model, found, k, selection, request.language)
+    lang = request.language or ("zh" if language("".join(request.like)) == "zh" else None)
+    results = _pushes(store, model, found, k, selection, lang)
     return Results(
         results, notes=notes + ["Nothing new goes with this user's last purchases, so send nothing."] * (not results)
     )

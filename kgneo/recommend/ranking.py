@@ -100,8 +100,11 @@ class Ranker:
         return np.array([self.catalogue.numbers.get(one, -1) for one in ids], np.int64)
 
     def _live(self, ids: list[str]) -> Matrix:
-        found = items.live(self.store, ids, self.model.items.labels)
-        return self.catalogue.encode([found.get(one, ()) for one in ids])
+        """An entity that is no item, such as a director, also has itself as a value, and so meets its items."""
+        found, catalogue = items.live(self.store, ids, self.model.items.labels), self.catalogue
+        joining = [name for name in catalogue.properties if name[0] in "<>"]
+        own = ([] if one in catalogue.numbers else [(name, one) for name in joining] for one in ids)
+        return catalogue.encode([[*found.get(one, ()), *more] for one, more in zip(ids, own, strict=True)])
 
     @property
     def sources(self) -> list[str]:
@@ -118,6 +121,18 @@ class Ranker:
     @cached_property
     def _behaviour(self) -> Column:
         return self.model.blend.behaviour(self.history)
+
+    @property
+    def knows_a_like(self) -> bool:
+        """Whether something liked is an item of the last build, or shares a value with one."""
+        history = self.history
+        return bool((((history.items >= 0) | (np.diff(history.facts.indptr) > 0)) & (history.views[:, ALL] > 0)).any())
+
+    def aversion(self) -> Column:
+        """For someone with no likes, what their dislikes take from each item's score."""
+        if not (self.person.weights < 0).any():
+            return np.zeros(len(self.catalogue.ids))
+        return np.minimum(self.model.blend.scores(self.history, self._behaviour, with_standing=False), 0)
 
     def passing(self, scores: Column, count: int) -> list[str]:
         """The best that are not excluded, and pass the filter."""

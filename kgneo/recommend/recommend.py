@@ -74,13 +74,15 @@ def recommend(store: Store, request: Request, k: int, selection: Selection) -> R
     notes: list[str] = []
     found, model = who(store, request, notes), recommender(store, notes)
     excluded, end = {*found.ids, *ids_of(store, request.skip, notes)}, request.offset + k
-    fallback = not (found.weights > 0).any() and not (model and found.weights.any())
-    if fallback and request.user is not None:
-        notes.append(f"Nothing is known of what user {request.user!r} likes, so this is what is hot.")
+    fallback = not (found.weights > 0).any()
     if model is None and not fallback:
         model = ranking.from_graph_alone(store, found, selection)
     ranker = Ranker(store, model, found, selection, excluded) if model else None
-    listed = _listed(ranker, request, end) if ranker and not fallback else _hot(store, ranker, selection, excluded, end)
+    fallback = fallback or bool(ranker and log.live_state(store).size and not ranker.knows_a_like)
+    if fallback and (request.user is not None or request.like):
+        whom = "these likes" if request.user is None else f"what user {request.user!r} likes"
+        notes.append(f"Nothing is known of {whom}, so this is what is hot.")
+    listed = _listed(store, ranker, request, selection, excluded, fallback, end)
     results = worded(store, listed[request.offset : end], ranker.sources if ranker else [], request)
     answer = Recommendations(results, fallback, notes=notes)
     if not listed and selection:
@@ -124,22 +126,36 @@ def default_method(store: Store) -> str:
     return str(chosen_model.data["method"]) if chosen_model else "default"
 
 
-def _listed(ranker: Ranker, request: Request, end: int) -> Listed:
+def _listed(
+    store: Store,
+    ranker: Ranker | None,
+    request: Request,
+    selection: Selection,
+    excluded: set[str],
+    fallback: bool,
+    end: int,
+) -> Listed:
     count = max(end, ranking.DIVERSE_POOL * bool(request.diversity))
-    method = default_method(ranker.store) if request.method == "default" else request.method
-    if method == "default":
+    method = default_method(store) if request.method == "default" else request.method
+    if fallback or ranker is None:
+        if method in TRAINED:
+            from kgneo.recommend.learned import trained
+
+            trained(store, method)
+        listed = _hot(store, ranker, selection, excluded, count)
+    elif method == "default":
         listed = ranker.scored(ranker.pool(count + ranking.SPARE))
     else:
         ranker.history.user = ranker.person.user
-        found = scorer(ranker.store, ranker.model, method)(ranker.history)
+        found = scorer(store, ranker.model, method)(ranker.history)
         listed = [(one, found.terms(ranker.catalogue.numbers[one])) for one in ranker.passing(found.scores, count)]
     # Without a log, an entity that shares nothing with the likes has no claim to be listed.
     listed = [one for one in listed if one[1]]
-    return ranker.diversified(listed, end, request.diversity) if request.diversity else listed
+    return ranker.diversified(listed, end, request.diversity) if ranker and request.diversity else listed
 
 
 def _hot(store: Store, ranker: Ranker | None, selection: Selection, excluded: set[str], count: int) -> Listed:
-    """The hot items, then the rest by their likes; with no log, the best connected entities."""
+    """The hot items and then the liked ones, held back by dislikes; with no log, the best connected entities."""
     if ranker is None or not log.live_state(store).size:
         if not selection:
             raise InputError("This graph has no log. Give --like ITEM, or conditions with --type or --where.")
@@ -151,9 +167,12 @@ def _hot(store: Store, ranker: Ranker | None, selection: Selection, excluded: se
     heat, scores = trending.current(store), ranker.model.blend.counts * 1e-9
     numbers = ranker.numbers(heat.ids)
     scores[numbers[numbers >= 0]] += heat.terms.sum(1)[numbers >= 0]
-    listed = [
-        (one, [Term("recency", float(scores[ranker.catalogue.numbers[one]]))]) for one in ranker.passing(scores, count)
-    ]
+    lost, listed = scores * np.expm1(ranker.aversion()), []
+    for one in ranker.passing(scores + lost, count):
+        at = ranker.catalogue.numbers[one]
+        listed.append(
+            (one, [Term("recency", float(scores[at])), *[Term("dislikes", float(lost[at]))] * bool(lost[at])])
+        )
     return listed or (_hot(store, None, selection, excluded, count) if selection.typed else [])
 
 
@@ -197,10 +216,8 @@ def _why_not(
     ):
         rank, listed = ranker.place(item), ranker.scored([item])
     else:
-        everything = (
-            _hot(store, ranker, selection, excluded, limits.RESULTS)
-            if fallback or not ranker
-            else _listed(ranker, request, 1_000)
+        everything = _listed(
+            store, ranker, request, selection, excluded, fallback, limits.RESULTS if fallback else 1_000
         )
         listed = [pair for pair in everything if pair[0] == item]
         rank = everything.index(listed[0]) + 1 if listed else 0

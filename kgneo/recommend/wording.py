@@ -13,6 +13,8 @@ _TEXTS = {
     "behaviour": ("people who liked {source} like it too", "喜欢《{source}》的人也喜欢它"),
     "order": ("people often choose it after {source}", "人们常在《{source}》之后选择它"),
     "dislike": ("it is like {source}, which you disliked", "与你不喜欢的《{source}》相似"),
+    "dislikes": ("it is like what you disliked", "与你不喜欢的条目相似"),
+    "unlike": ("it is unlike {source}, which you disliked", "与你不喜欢的《{source}》不同"),
     "similar": ("it is close to {source}", "与《{source}》相近"),
     "popularity": ("its popularity", "受欢迎的程度"),
     "recency": ("how hot it is now", "近期的热度"),
@@ -28,11 +30,12 @@ _TEXTS = {
 _SAME = {
     WORDS: ("its name has “{value}”, like {source}", "名称和《{source}》一样含有“{value}”"),
     TAG: ("people search for it as “{value}”, like {source}", "和《{source}》一样被搜索为“{value}”"),
+    "kind": ("same kind as {source}: {value}", "与《{source}》同属{value}"),
     "": ("same {name} as {source}: {value}", "与《{source}》的{name}相同：{value}"),
 }
 # What a relation's value is called after "same".
 _ROLES = {"starring": "star", "directed by": "director", "written by": "writer", "produced by": "producer"}
-_ROLES |= {"directed": "director", "acted in": "actor", "wrote": "writer", "is a": "kind", "based on": "source"}
+_ROLES |= {"directed": "director", "acted in": "actor", "wrote": "writer", "based on": "source"}
 
 
 def mentioned(lists: Iterable[Sequence[Term]], history: Sequence[str]) -> set[str]:
@@ -65,15 +68,18 @@ class Wording:
             head, tail = map(self._named, value.split("\0"))
             facts = [self._relations.fact(head, Slot(relation), tail, self._language)]
             text = sentence(facts[0], self._language)
+        elif mark in "<>" and value in (item, source):
+            holder = self._named(source if value == item else item)
+            facts = [self._relations.fact(holder, Slot(relation, mark == "<"), self._named(value), self._language)]
+            text = sentence(facts[0], self._language)
         else:
             if mark in "<>":
                 slot, far = Slot(relation, mark == "<"), self._named(value)
                 facts = [self._relations.fact(self._named(one), slot, far, self._language) for one in (item, source)]
             name = self._relations.name(relation, self._language) if relation else ""
             shown = self._named(value)[1] if mark in "<>" else value
-            text = _SAME.get(term.shared[0], _SAME[""])[chinese].format(
-                name=_ROLES.get(name, name), value=shown, **words
-            )
+            form = "kind" if mark == ">" and self._relations.is_isa(relation) else term.shared[0]
+            text = _SAME.get(form, _SAME[""])[chinese].format(name=_ROLES.get(name, name), value=shown, **words)
         if term.kind == "dislike":
             text += "（你不喜欢它）" if chinese else " (which you disliked)"
         return Reason(term.kind, text, term.value, facts)

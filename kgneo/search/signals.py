@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from kgneo.behaviour.rules import CLICK_HALF_LIFE
 from kgneo.maths.similarity import Floats
 from kgneo.store import models, naming
 from kgneo.store.connection import Store
@@ -14,22 +15,22 @@ from kgneo.store.queries import query
 # The clicks of this very query are no feature for a trained model, which learns from them.
 WEIGHTS = {"heat": 1.0, "fresh": 1.5, "named_year": 3.0}
 CLICKS_WEIGHT = 2.0
-CLICK_HALF_LIFE = 30 * 86_400
 FRESH_HALF_LIFE = 1.0
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 
 
 def clicked(store: Store, text: str) -> dict[str, float]:
-    """Each item's share of the users who clicked for this query, halved for each month since its last click."""
+    """Each item's share of the users who clicked for this query, each halved for every month since."""
     built = store.cached("behaviour built", lambda: models.load(store, "behaviour"))
     if not (built and built.data["queries"]):
         return {}
     found = store.value(query("search/clicked"), text=" ".join(text.lower().split()))
-    total = sum(users for _, users, _ in found) + 3
-    return {
-        item: users / total * 0.5 ** ((built.data["end"] - time) / CLICK_HALF_LIFE if time else 0)
+    recent = {
+        item: users * 0.5 ** ((built.data["end"] - time) / CLICK_HALF_LIFE if time else 0)
         for item, users, time in found
     }
+    total = sum(recent.values()) + 3
+    return {item: users / total for item, users in recent.items()}
 
 
 def _year(value: Any) -> float:

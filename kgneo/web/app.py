@@ -112,7 +112,13 @@ def _route(answers: Answers, name: str, options: str, place: Callable[..., Any])
             inspect.Parameter(option, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
         )
 
-    async def answer(**given: Any) -> Response:
+    parameters.append(inspect.Parameter("request", inspect.Parameter.KEYWORD_ONLY, annotation=Request))
+    offered = [option.rstrip("_") for option in options.split()]
+
+    async def answer(request: Request, **given: Any) -> Response:
+        sent = [*request.query_params, *(await request.json() if place is Body else ())]
+        if unknown := [one for one in sent if one not in offered]:
+            return _json({"error": f"{unknown[0]}: not an option of {name}. It takes {', '.join(offered)}."}, 422)
         return await answers(name, given)
 
     answer.__signature__, answer.__doc__ = inspect.Signature(parameters), method.__doc__  # type: ignore[attr-defined]

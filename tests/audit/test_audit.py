@@ -8,6 +8,7 @@ import kgneo
 FACTS = """MATCH (a)-[r]->(b) WHERE NOT type(r) STARTS WITH 'KG_'
 RETURN a.kg_id, type(r), b.kg_id, r.kg_sources ORDER BY a.kg_id, type(r), b.kg_id"""
 SCORED = "MATCH ()-[r]->() WHERE r.kg_probability IS NOT NULL RETURN count(r)"
+PROBABILITIES = "MATCH ()-[r]->() WHERE r.kg_probability IS NOT NULL RETURN r.kg_probability ORDER BY elementId(r)"
 
 
 def world():
@@ -62,12 +63,12 @@ def test_the_audit_from_scores_to_judgements(graph, cypher, tmp_path):
     judged = graph.audit(labels=labels)
     assert (len(labels), judged.basis) == (120, "judgements")
     assert judged.interval[0] < truth < judged.interval[1]
-    assert (
-        graph.audit(
-            labels=[{"head": one.head, "relation": one.relation, "tail": one.tail, "label": 1} for one in found[1:3]]
-        ).basis
-        == "default"
-    )
+    assert [graph.audit(last=last).accuracy for last in (False, True)] == [judged.accuracy] * 2
+    picked = [{"head": one.head, "relation": one.relation, "tail": one.tail, "label": 1} for one in found[1:3]]
+    assert "give no estimate" in str(graph.audit(labels=picked).notes)
+    assert graph.audit(where="born=city3").facts < len(before) / 10
+    with pytest.raises(kgneo.InputError, match="right facts too"):
+        graph.remove(triples=labels, yes=True)
 
     graph.load(triples=rows({("fresh", "born", "city9"), ("fresh", "speaks", "tongue1")}))
     assert (
@@ -75,16 +76,30 @@ def test_the_audit_from_scores_to_judgements(graph, cypher, tmp_path):
         > 0.5
         > graph.check("fresh", "citizen", "land2").probability
     )
+    assert graph.audit().basis == "default"
+    written = cypher(PROBABILITIES)
     assert worst.id not in [one.id for one in graph.audit(method="distmult", threshold="lambda1", k=500)]
+    assert cypher(PROBABILITIES) == written
     assert cypher("MATCH ({kg_id: $h})-[r]->({kg_id: $t}) RETURN r.kg_probability", h=worst.head, t=worst.tail) == [
         [1.0]
     ]
     graph.clean()
-    assert cypher(SCORED) == [[0]]
+    verdicts = [one for (one,) in cypher(PROBABILITIES)]
+    assert set(verdicts) == {0, 1}
+    assert graph.remove(wrong=True, yes=True).counts["facts removed"] == verdicts.count(0)
 
 
 def test_a_clean_graph_is_not_called_dirty(own_demo):
-    assert own_demo.audit().accuracy > 0.95
+    with pytest.raises(kgneo.InputError, match="no audit"):
+        own_demo.search("films", trusted=True)
+    found = own_demo.audit()
+    assert (found.accuracy > 0.95, found.notes[0][:7]) == (True, "No fact")
+    assert own_demo.check("Nolan", "director", "Inception")[0].likelier.head == "inception"
+    own_demo.judge("Inception", "director", "Nolan", right=False)
+    listed = [own_demo.recommend(where="director=Nolan", trusted=trusted) for trusted in (False, True)]
+    assert {one.id for one in listed[0]} - {one.id for one in listed[1]} == {"inception"}
+    with pytest.raises(kgneo.InputError, match="ends in"):
+        own_demo.audit(report="labels.csv")
     with pytest.raises(kgneo.InputError, match="Choose one of"):
         own_demo.audit(method="bert")
 

@@ -34,17 +34,18 @@ def test_overlapping_exports_count_once_and_real_repeats_count(graph):
     assert graph.load(events=[event("v", "a", 5, event_id="e1")] * 2).counts["events added"] == 1
     assert graph.load(events=[event("v", "a", 9 * DAY, event_id="e1")]).counts["events added"] == 0
     added = [graph.load(events=[event("w", "a")], source=name).counts["events added"] for name in "xxy"]
-    assert added == [1, 0, 1]
+    assert added == [1, 0, 0]
+    assert graph.load(events=[event("v", "b", 9 * DAY, event_id="e1")]).counts["events added"] == 1
     assert graph.status().counts.items() >= {"events": 7, "users": 3, "entities": 2}.items()
 
 
 def test_spellings_of_a_time_are_one_instant(graph, write):
     spellings = ["1712130000", "1712130000000", "2024-04-03T07:40:00Z", "2024-04-03 15:40:00+08:00", "2024/4/3 7:40"]
-    spellings += ["3 Apr 2024 7:40 AM", "20240403074000"]
+    spellings += ["3 Apr 2024 7:40 AM", "20240403074000", "202404030740", "45385.319444"]
     added = [
         graph.load(events=write("e.csv", f"user,item,time\nu,a,{one}\n")).counts["events added"] for one in spellings
     ]
-    assert added == [1] + [0] * 6
+    assert added == [1] + [0] * 8
     unsettled = write("e.csv", "User ID;Item;Timestamp\nu;a;03/04/2024 07:40\n")
     with pytest.raises(kgneo.InputError, match="--date-order"):
         graph.load(events=unsettled)
@@ -60,6 +61,8 @@ def test_spellings_of_a_time_are_one_instant(graph, write):
         ("u,a,click,1.7E+12,", "rounded"),
         ("u,a,rate,1,", "no value"),
         (",a,,1,", "user is empty"),
+        ("Total,,,,", "item is empty"),
+        ("u,\\N,click,1,", "item is empty"),
     ],
 )
 def test_a_bad_row_is_named(write, row, message):
@@ -69,7 +72,7 @@ def test_a_bad_row_is_named(write, row, message):
 
 def test_cleaning_spares_a_wholesalers_customer_and_can_be_changed(graph):
     rows = [event("bot", f"i{n % 9}", n) for n in range(3_600)]
-    rows += [event("shop", f"i{n % 9}", n // 300 * DAY, action="purchase", value=n) for n in range(3_000)]
+    rows += [event("shop", f"i{n % 9}", n // 300 * DAY + n % 300, action="purchase", value=n) for n in range(3_000)]
     rows += [event("", "spam", n, action="edit") for n in range(11)] + [event("a", "spam", 20)]
     rows += [event(name, "i1", 0, dwell=dwell) for name, dwell in (("a", 0.5), ("b", 1.5), ("c", None))]
     graph.load(events=rows)
@@ -110,13 +113,14 @@ def test_the_behaviour_graph_and_forgetting(graph, cypher, snapshot, tmp_path):
     secret = [
         event("gone", "a", 1, query="red shoes"),
         event("gone", "b", 2),
+        event("gone", "orders/gone", 2),
         event("u", "", 3, action="repost", target_user="gone"),
     ]
     graph.load(events=secret, source="log")
     graph.build()
     assert cypher("MATCH (:KgUser {kg_id: 'u'})-[:KG_REPOSTED]->(other) RETURN other.kg_id") == [["gone"]]
     assert [one.id for one in graph.trending(method="users")] == ["gone", "u"]
-    with pytest.raises(kgneo.ConfirmationError, match="3 events"):
+    with pytest.raises(kgneo.ConfirmationError, match="4 events"):
         graph.forget(user="gone")
     graph.forget(user="gone", yes=True)
     assert snapshot(graph, skip=("KgGraph", "KgLock", "KgLog", "KgModel")) == alone
@@ -124,19 +128,55 @@ def test_the_behaviour_graph_and_forgetting(graph, cypher, snapshot, tmp_path):
     graph.export(tmp_path)
     assert len(list(csv.reader((tmp_path / "events.csv").open(encoding="utf-8-sig")))) == 1 + len(others)
     assert graph.load(events=tmp_path / "events.csv").counts["events added"] == 0
-    assert graph.forget(before=START + 7, yes=True).counts == {"events forgotten": 4, "users forgotten": 1}
+    assert graph.forget(before=START + 7, yes=True).counts == {
+        "events forgotten": 4,
+        "users forgotten": 1,
+        "items forgotten": 2,
+    }
     assert cypher(ACTED) == [["u", "b", -0.8]]
     graph.forget(user="u", yes=True)
-    assert (graph.status().counts["events"], cypher("MATCH ()-[r]->() RETURN DISTINCT type(r)")) == (
-        0,
-        [["KG_IN_TOPIC"]],
-    )
+    assert (graph.status().counts["events"], cypher("MATCH (n:KgEntity) RETURN n.kg_id")) == (0, [["d"]])
+
+
+def test_a_value_is_a_rating_and_a_typo_does_not_change_the_scale(graph, cypher, write):
+    rows = "".join(f"u{n},great,5,NULL\nu{n},awful,1,NULL\n" for n in range(5))
+    graph.load(events=write("e.csv", f"user,item,value,event_id\n{rows}u0,typo,55,NULL\n"))
+    graph.record("u1", "late", value=1)
+    assert graph.build().counts.items() >= {"rating scale": 5, "ratings off the scale": 1, "events kept": 12}.items()
+    assert {item: weight for _, item, weight in cypher(ACTED)} == {"great": 1, "awful": -0.8, "typo": 0, "late": -0.8}
+    with pytest.raises(kgneo.InputError, match="not a number"):
+        graph.record("u1", "late", value=float("inf"))
+
+
+def test_heat_is_not_swayed_by_one_user_a_wrong_clock_or_regretted_clicks(graph):
+    rows = [event(f"u{n}", "liked", 60 * n + day * DAY, query="q") for n in range(20) for day in range(5)]
+    rows += [
+        event(f"u{n}", "bait", 4 * DAY + at, action=one)
+        for n in range(30)
+        for at, one in enumerate(("click", "dislike"))
+    ]
+    rows += [event("fan", "pushed", 4 * DAY + n, query=f"q{n % 40}") for n in range(400)]
+    graph.load(events=[*rows, event("early", "far", 900 * DAY), event("wrong", "future", 30_000 * DAY)])
+    assert graph.build().counts["late events moved to the log's end"] == 2
+    found = graph.trending()
+    assert (found[0].id, found[0].score > 5, "bait" in [one.id for one in found]) == ("liked", True, False)
+    assert [graph.trending(method=method)[0].id for method in ("pagerank", "newton")] == ["liked"] * 2
+
+
+def test_a_stray_click_does_not_revive_an_old_page(graph):
+    rows = [event(f"u{n}", "old", n, query="title notice") for n in range(200)]
+    rows += [event(f"v{n}", "new" if n else "old", 1_000 * DAY + n, query="title notice") for n in range(4)]
+    graph.load(entities=[{"id": one, "name": f"The title notice, {one}"} for one in ("old", "new")], events=rows)
+    graph.build()
+    assert graph.search("title notice")[0].id == "new"
 
 
 def test_an_apps_events_join_the_log(graph, cypher):
     graph.load(events=[event("u", "a", 0, event_id="1")])
-    for own in ({"user": 7, "item": "new"}, {"user": 7, "item": "new"}, {"user": "u", "item": "a", "event_id": "1"}):
-        cypher(query("app/record_event"), event=own | {"time": "2024-01-01T00:00:00Z"})
+    recorded = [{"user": 7, "item": "new"}, {"user": 7, "item": " new "}, {"user": "u", "item": "a", "event_id": "1"}]
+    for own, time in zip(recorded, ("2024-01-01T00:00:00Z", 1704067200, "2024-01-01 00:00"), strict=True):
+        cypher(query("app/record_event"), event=own | {"time": time})
+    assert cypher("MATCH (event:KgEvent) RETURN DISTINCT event.kg_time.epochSeconds") == [[1704067200]]
     assert graph.status().stale
     graph.build()
     assert graph.status().counts.items() >= {"events": 3, "users": 2, "entities": 2}.items()

@@ -37,6 +37,9 @@ def test_json_has_the_fixed_fields(run, demo):
     assert ask("show", "nolan")["attributes"] == {"born": "1970-07-30"}
     assert ask("similar", "Inception", "Dunkirk")["score"] > 0
     assert ask("suggest", "China", "India", "Brazil")["concepts"][0]["name"] == "BRIC"
+    listed = ask("recommend", "ann", "--like", "Inception", "Hero", "--skip", "Dunkirk", "Titanic")["results"]
+    expected = demo.recommend("ann", like=["Inception", "Hero"], skip=["Dunkirk", "Titanic"])
+    assert [one["id"] for one in listed] == [one.id for one in expected]
     status = ask("status")
     assert status["stale"] is False
     assert status["counts"].keys() >= {"entities", "facts", "users", "events"}

@@ -59,7 +59,9 @@ def test_searches_yield_concepts_that_count_once_accepted(own_demo, cypher):
     found = own_demo.suggest(["Memento", "The Matrix"])
     assert (found[0].id, found[0].concept) == ("inception", "mind bending thrillers")
     with pytest.raises(kgneo.InputError, match="cycle"):
-        own_demo.accept("mind bending thrillers", parent="inception")
+        own_demo.accept("nolan films", parent="inception")
+    with pytest.raises(kgneo.InputError, match="kgneo remove concept:mindbendingthrillers"):
+        own_demo.accept("mind bending thrillers", parent="Book")
     own_demo.build()
     assert "mind bending thrillers" in [one.name for one in own_demo.topics()]
     edges = cypher("MATCH (a:KgConcept|KgTopic)-[r]->(b) RETURN type(r), a.kg_name, coalesce(b.kg_name, b.kg_id)")

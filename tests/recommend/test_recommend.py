@@ -3,6 +3,9 @@ import random
 import pytest
 
 import kgneo
+from kgneo.recommend import items, model
+from kgneo.recommend.catalogue import Catalogue
+from kgneo.recommend.pairing import family
 from kgneo.recommend.recommend import FITTED
 from kgneo.store.queries import query
 
@@ -52,6 +55,35 @@ def test_dislikes_diversity_and_why_not(demo):
     ]
 
 
+def test_a_build_stores_the_facts_that_it_gathered(demo):
+    demo.store.refresh()
+    stored = model.stored(demo.store).items
+    gathered = Catalogue.of(items.read(demo.store, stored.catalogue.ids, stored.labels))
+    assert abs(stored.catalogue.rows - gathered.rows).max() < 1e-6
+
+
+def test_little_is_known(demo):
+    assert set(ids(demo.recommend(like="Nolan", k=3))) <= set(ids(demo.recommend(where="director=Nolan")))
+    hot, wary = demo.recommend("nobody"), demo.recommend(dislike="Interstellar")
+    assert (wary.fallback, "dislikes" in [reason.kind for one in wary for reason in one.reasons]) == (True, True)
+    assert ids(demo.recommend("nobody", diversity=1)) != ids(hot)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "same"),
+    [
+        ("Bike", "Bike Light", False),
+        ("Coffee", "Coffee Cream", False),
+        ("Light Blue Mug", "Cream Mug", True),
+        ("Bottle 300ml", "Bottle 0.5 L", True),
+        ("T恤 红", "T恤 蓝", True),
+        ("口红", "口", False),
+    ],
+)
+def test_variants_are_told_by_name(first, second, same):
+    assert (family(first) == family(second)) == same
+
+
 def test_constraints_and_critiques(demo):
     assert set(ids(demo.recommend(where=["director=Nolan", "year>2012"]))) == {"interstellar", "dunkirk"}
     assert demo.recommend(where=["year>2030", "director=Nolan"]).drop == ["year>2030"]
@@ -59,7 +91,7 @@ def test_constraints_and_critiques(demo):
     first = demo.critique("Inception", ["newer", "not this director"])
     assert (first.where, "interstellar" in ids(first)) == (["year>2010", "director!=nolan"], False)
     second = demo.critique("The Revenant", "更早", where=first.where, skip=first.skip)
-    assert second.where == ["director!=nolan", "year<2015"]
+    assert second.where == ["year>2010", "director!=nolan", "year<2015"]
     assert {"inception", "revenant"}.isdisjoint(ids(second))
     with pytest.raises(kgneo.InputError, match="director"):
         demo.critique("Inception", "cheaper")
@@ -137,6 +169,8 @@ def test_complements_substitutes_and_push(graph):
     assert ids(graph.complements("phone", substitutes=True, method="copurchase")) == ["rival"]
     assert graph.push("buyer")[0].message == "You bought Red Phone X. Case goes well with it."
     assert not graph.push("u5").results
+    graph.record("fan", "phone", action="like")
+    assert graph.push("fan")[0].message.startswith("You liked")
 
 
 def tribes():
@@ -170,6 +204,9 @@ def test_learned_models_learn_and_serve(graph, cypher):
     assert graph.train("recommend", method="irgan").counts["validation_ndcg"] > figures["popularity_ndcg"]
     for method in ("eges", "irgan"):
         assert {one[4] for one in ids(graph.recommend("u1", method=method, k=3))} == {"1"}
+    assert (
+        graph.recommend("u1", like="film2-1", method="irgan")[0].score != graph.recommend("u1", method="irgan")[0].score
+    )
 
     rng = random.Random(0)
     pushes = [(user, tribe) for user in range(120) for tribe in (user % 6, (user + 1) % 6)]

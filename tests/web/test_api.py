@@ -21,6 +21,8 @@ def test_requests_are_bounded_and_errors_are_json(api, demo):
         ("check", {"head": "inception", "relation": "director", "tail": "nolan"}, 400),
         ("record", {"body": {"user": "u", "item": "x" * 20_000}}, 413),
         ("record", {"body": {"user": "u"}}, 400),
+        ("record", {"body": {"user": "u", "item": "hero", "rating": 1}}, 422),
+        ("recommend", {"usr": "ann"}, 422),
     ]:
         found = api(f"api/{name}", **values)
         assert (found[0], list(found[1])) == (status, ["error"])

@@ -61,8 +61,10 @@ export function field(name, label, value, completing = false) {
   return el("label", {}, label, input, completing && completion(input));
 }
 
+let completions = 0;
+
 function completion(input) {
-  const options = el("ul", { role: "listbox", id: `options-${input.name}`, hidden: true });
+  const options = el("ul", { role: "listbox", id: `options-${++completions}`, hidden: true });
   fill(input, { role: "combobox", "aria-controls": options.id, "aria-autocomplete": "list", "aria-expanded": "false" }, []);
   let chosen = -1, timer;
   const show = (found) => {
@@ -100,7 +102,8 @@ function completion(input) {
 export function form(view, fields, kept = {}) {
   const onsubmit = (event) => {
     event.preventDefault();
-    location.hash = address(view, { ...kept, ...Object.fromEntries(new FormData(event.target)) });
+    const data = new FormData(event.target);
+    location.hash = address(view, { ...kept, ...Object.fromEntries([...data.keys()].map((name) => [name, data.getAll(name)])) });
   };
   return el("form", { onsubmit }, fields, el("button", { type: "submit" }, say("go")));
 }

@@ -75,12 +75,14 @@ function paths({ from, to }) {
     })];
 }
 
-function recommend({ user, like, type, pick, remark, offset }, all) {
-  const where = all.getAll("where"), skip = all.getAll("skip"), start = Number(offset ?? 0);
-  const fields = [field("user", say("user"), user), field("like", say("like"), like, true), field("type", say("type"), type), field("where", say("where"), where[0])];
+function recommend({ user, type, pick, remark, offset }, all) {
+  const [like, where, skip] = ["like", "where", "skip"].map((name) => all.getAll(name)), start = Number(offset ?? 0);
+  const each = (name, values, completing) => (values.length ? values : [""]).map((one) => field(name, say(name), one, completing));
+  const fields = [field("user", say("user"), user), each("like", like, true), field("type", say("type"), type), each("where", where)];
   return [form("recommend", fields), later(async () => {
     const shared = { user, type, where, skip, language, k: PAGE };
-    const found = await (pick ? api("critique", { ...shared, entity: pick, say: remark }) : api("recommend", { ...shared, like, offset: start }));
+    const found = await (pick ? api("critique", { ...shared, skip: [...skip, ...like], entity: pick, say: remark })
+      : api("recommend", { ...shared, like, offset: start }));
     const kept = { user, like, type, where: found.where ?? where, skip: found.skip ?? skip };
     const without = (one) => el("a", { href: address("recommend", { ...kept, pick, type: one.startsWith("--type") ? "" : type, where: kept.where.filter((own) => own !== one) }) }, `${one} ×`);
     if (!found.results.length) return found.drop.length ? state(el("p", {}, say("drop")), chips(found.drop.map(without))) : empty(found);
