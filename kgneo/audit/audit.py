@@ -126,7 +126,7 @@ def audit(store: Store, request: Request, options: ReadOptions, k: int, selectio
     method, notes = request.method, list[str]()
     given = judgements.read(request.labels, options) if request.labels is not None else {}
     if request.last and "audit" not in models.fingerprints(store):
-        raise InputError(f"This graph has no stored audit. Run `kgneo audit`, which needs {LEAST_FACTS} facts.")
+        raise InputError(f"This graph has not been audited. Run `kgneo audit`, which needs {LEAST_FACTS} facts.")
     judge = fitted(store, request.last, request.scheduler) if method == "default" else None
     graph = judge.known if judge else known.pull(store)
     inside, scope = _inside(graph, selection), ", ".join([f"--importance {request.importance}", *selection.texts])

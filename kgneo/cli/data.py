@@ -12,7 +12,6 @@ from kgneo.cli.options import (
     graph_option,
     interactive,
     isa_option,
-    json_option,
     method_option,
     print_json,
     reading,
@@ -38,10 +37,12 @@ _labelled = together(
 
 
 @click.command(epilog="Example: kgneo demo")
-@json_option
+@common
 def demo() -> None:
     """Fill the graph `demo` with films, books, people and a generated log, and show what to try."""
     steps = [f"kgneo {step} --graph demo" for step in NEXT_STEPS]
+    if click.get_current_context().meta.get("graph", "demo") != "demo":
+        click.echo("The demo always goes into the graph `demo`, whatever --graph says.", err=True)
     with graph().demo() as filled:
         browser = filled.db.browser()
         if wants_json():

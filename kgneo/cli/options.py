@@ -37,10 +37,10 @@ def repeated(*names: str, metavar: str, help: str) -> Callable[[F], F]:
 graph_option = click.option(
     "--graph", metavar="NAME", expose_value=False, callback=_remember, help="Use this managed graph."
 )
-json_option = click.option(
-    "--json", is_flag=True, expose_value=False, callback=_remember, help="Print one JSON object."
+common = together(
+    graph_option,
+    click.option("--json", is_flag=True, expose_value=False, callback=_remember, help="Print one JSON object."),
 )
-common = together(graph_option, json_option)
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask before destroying data.")
 isa_option = repeated("--isa", metavar="RELATION", help="A relation that means 'is a kind of'.")
 scheduler_option = click.option("--scheduler", metavar="ADDRESS", help="Run the batch work on this Dask cluster.")

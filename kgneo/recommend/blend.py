@@ -3,6 +3,7 @@
 It holds nothing about any user. A score is a function of a history, so a new event counts at once.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -40,30 +41,41 @@ STANDING = {
     "promise": 0,
     "facts": 0,
 }
+# The weight of popularity that is added for someone with few likes, whose behaviour says little.
+NEWCOMER = 0.3
 PRIOR = np.array(
-    [weight for *_, weight in BEHAVIOUR] + [*STANDING.values()] + [1.0] * PROPERTIES + [0.2, -0.7, 0.1, 0.1]
+    [weight for *_, weight in BEHAVIOUR]
+    + [NEWCOMER]
+    + [*STANDING.values()]
+    + [1.0] * PROPERTIES
+    + [0.2, -0.7, 0.1, 0.1]
 )
-BY_BEHAVIOUR = slice(len(BEHAVIOUR))
-BY_STANDING = slice(len(BEHAVIOUR), len(BEHAVIOUR) + len(STANDING))
+BY_BEHAVIOUR = slice(len(BEHAVIOUR) + 1)
+BY_STANDING = slice(BY_BEHAVIOUR.stop, BY_BEHAVIOUR.stop + len(STANDING))
 BY_PROPERTY = slice(BY_STANDING.stop, -4)
 # Then all properties for the recent likes and for dislikes; and the taste that facts foretell, for all and recent
 # likes.
 GRAPH_RECENT, GRAPH_DISLIKED, BY_TASTE = -4, -3, slice(-2, None)
-# There is a row of weights for the items that someone liked, and one for new items.
-PRIORS = np.array([PRIOR, PRIOR])
+# There is a row of weights for the items that someone liked, one for new items, and one that stands in for the first
+# when a history has no more than SHORT likes of such items.
+PRIORS, SHORT = np.array([PRIOR] * 3), 3
+# What having a value adds, for someone who says that they like that value itself, such as a director.
+WISH = 12.0
 
 
 @dataclass
 class History:
     """`views` has a row for each item, and its weight among ALL likes, the RECENT ones, and the DISLIKED.
 
-    `items` are places in the catalogue, or -1; `facts` has a row for every one of them.
+    `items` are places in the catalogue, or -1; `facts` has a row for every one of them. `wishes` are values that are
+    liked for themselves.
     """
 
     items: Column
     views: Column
     facts: Matrix
     user: str | None = None
+    wishes: Sequence[int] = ()
 
     @classmethod
     def of(cls, items: Column, weights: Column, times: Column, facts: Matrix) -> "History":
@@ -108,6 +120,13 @@ class Blend:
         """Each item's row of weights: 1 if it is unknown, as -1, or nobody has liked it."""
         return np.asarray((items < 0) | (self.counts[items] == 0), np.intp)
 
+    def _likes(self, history: History) -> int:
+        return int(np.count_nonzero(history.views[self.is_new(history.items) == 0, ALL]))
+
+    def rows_for(self, history: History) -> list[int]:
+        """The rows of weights for liked items and for new ones."""
+        return [2 * (self._likes(history) <= SHORT), 1]
+
     def _standing(self, items: Column, facts: Matrix) -> Column:
         more = np.ones(len(items)), facts @ self._promise, np.log1p(np.diff(facts.indptr))
         return np.column_stack([self.standing[items] * (items >= 0)[:, None], *more])
@@ -128,16 +147,18 @@ class Blend:
     def _everything(self) -> tuple[Column, Column, Column]:
         items, rows = np.arange(len(self.counts)), self.catalogue.rows
         new = self.is_new(items)
-        return (self._standing(items, rows) * self.weights[new, BY_STANDING]).sum(1), new, rows @ self._leaning
+        standing = self.weights[:, BY_STANDING] @ self._standing(items, rows).T
+        return np.where(new, standing[1], standing), new, rows @ self._leaning
 
     def behaviour(self, history: History) -> Column:
-        """A row for each item and a column for each of BEHAVIOUR.
+        """A row for each item and a column for each of BEHAVIOUR, then one for NEWCOMER.
 
         The tenth pointer to an item says less than the first.
         """
         known = history.items >= 0
         sums = {name: rows[history.items[known]].T @ history.views[known] for name, rows in self.matrices.items()}
-        return np.asarray(2 * np.log1p(15 * np.maximum([sums[name][:, view] for name, view, _ in BEHAVIOUR], 0)).T)
+        found = 2 * np.log1p(15 * np.maximum([sums[name][:, view] for name, view, _ in BEHAVIOUR], 0))
+        return np.asarray(np.vstack([found, self.standing[:, 0] / (1 + self._likes(history))]).T)
 
     def taste(self, history: History) -> Column:
         """A column of factors for all likes, and one for the recent ones."""
@@ -148,18 +169,19 @@ class Blend:
 
     def pull(self, history: History, values: Column) -> Column:
         """For some values, what having each adds to the score of a liked item, and of a new one."""
-        weights, profile = self.weights.T, history.profile[values]
+        weights, profile = self.weights[self.rows_for(history)].T, history.profile[values]
         own = weights[BY_PROPERTY][self.catalogue.slots[values]] * profile[:, [ALL]]
+        own += WISH * np.isin(values, history.wishes)[:, None] if history.wishes else 0
         return np.asarray(own + profile[:, RECENT:] @ weights[[GRAPH_RECENT, GRAPH_DISLIKED]])
 
     def scores(self, history: History, behaviour: Column, with_standing: bool = True) -> Column:
         """Every item's score, on the facts of the last build."""
         standing, new, leaning = self._everything
-        values = np.unique(history.facts.indices)
+        values, rows = np.unique(history.facts.indices), self.rows_for(history)
         both = self.catalogue.by_value[values].T @ self.pull(history, values).astype(np.float32)
-        both += leaning @ (self.taste(history) @ self.weights[:, BY_TASTE].T).astype(np.float32)
-        both += behaviour @ self.weights[:, BY_BEHAVIOUR].T.astype(np.float32)
-        return np.asarray(standing * with_standing + np.where(new, both[:, 1], both[:, 0]))
+        both += leaning @ (self.taste(history) @ self.weights[rows, BY_TASTE].T).astype(np.float32)
+        both += behaviour @ self.weights[rows, BY_BEHAVIOUR].T.astype(np.float32)
+        return np.asarray(standing[rows[0]] * with_standing + np.where(new, both[:, 1], both[:, 0]))
 
     def signals(self, history: History, behaviour: Column, items: Column, facts: Matrix) -> Column:
         """A row for each of some items, whose product with its row of weights is its score."""

@@ -78,7 +78,7 @@ def recommend_all(store: Store, request: Request, k: int, selection: Selection, 
 def alike_links(blend: Blend) -> Links:
     """The weighted mean of the properties' cosines, with each property's part."""
     catalogue = blend.catalogue
-    weights = blend.weights[:, BY_PROPERTY].mean(0)[
+    weights = blend.weights[:2, BY_PROPERTY].mean(0)[
         np.minimum(np.arange(len(catalogue.properties)), catalogue.slots.max(initial=0))
     ]
     rows = (

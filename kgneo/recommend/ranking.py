@@ -116,7 +116,11 @@ class Ranker:
         stored = self.catalogue.rows[np.maximum(numbers[:older], 0)].multiply((numbers[:older] >= 0)[:, None])
         facts = Matrix(sparse.vstack([Matrix(stored), self._live(self.sources[older:])], format="csr"))
         facts.eliminate_zeros()
-        return History.of(numbers, self.person.weights[-HISTORY:], self.person.times[-HISTORY:], facts)
+        found = History.of(numbers, self.person.weights[-HISTORY:], self.person.times[-HISTORY:], facts)
+        liked = {one for one, action in zip(self.person.ids, self.person.actions, strict=True) if action == "like"}
+        liked = {one for one in liked if one not in self.catalogue.numbers}
+        found.wishes = [one for one in facts.indices.tolist() if self.catalogue.values[one] in liked] if liked else []
+        return found
 
     @cached_property
     def _behaviour(self) -> Column:

@@ -25,6 +25,7 @@ class Term(NamedTuple):
 
 _KINDS = [
     *("dislike" if view == DISLIKED else "order" if name == "order" else "behaviour" for name, view, _ in BEHAVIOUR),
+    "popularity",
     *("recency" if name.startswith("hot") else "popularity" for name in STANDING),
 ]
 
@@ -55,7 +56,7 @@ def sources(history: History, matrices: Sequence[Matrix], view: int, items: Colu
 
 def blend_terms(blend: Blend, history: History, behaviour: Column, items: Column, facts: Matrix) -> list[list[Term]]:
     new = blend.is_new(items)
-    parts = blend.signals(history, behaviour, items, facts) * blend.weights[new]
+    parts = blend.signals(history, behaviour, items, facts) * blend.weights[blend.rows_for(history)][new]
     sums = {kind: parts[:, np.flatnonzero(np.equal(_KINDS, kind))].sum(1) for kind in dict.fromkeys(_KINDS)}
     sums["taste"] = parts[:, signals.BY_TASTE].sum(1)
     behind = {"behaviour": (("cosine", "met"), ALL), "order": (("order",), RECENT), "dislike": (("cosine",), DISLIKED)}

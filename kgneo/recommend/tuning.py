@@ -17,6 +17,8 @@ USERS = 1_500
 LEAST_USERS = 30
 HELD_OUT = 40
 PARTS = 3
+# One user in so many is also shown with a short history.
+SHORTENED = 2
 RIVALS = 200
 STIFFNESS = 3.0
 LEVELLED = 500
@@ -59,30 +61,46 @@ def tuned(catalogue: Catalogue, tastes: Tastes) -> Column:
     if len(np.unique(tastes.users[held])) < LEAST_USERS:
         return PRIORS
     model = blend.fit(catalogue, tastes[~held])
-    examples: list[list[tuple[Column, Column]]] = [[], []]
+    examples: list[list[tuple[Column, Column]]] = [[], [], []]
     liked = np.flatnonzero(model.counts)
     # To learn how to score new items, each user is shown one part of the items as if nobody had met it.
     parts = np.where(np.diff(catalogue.rows.indptr) > 0, rng.integers(PARTS, size=len(catalogue.ids)), -1)
     unmet = [(blend.as_new(model, parts == part), np.flatnonzero(parts == part)) for part in range(PARTS)]
-    sums: list[list[tuple[Column, int]]] = []
-    for at, (history, seen, future) in enumerate(
+    # For whole and for shortened histories, the pairs of examples that put new items on the scale of the others.
+    sums: list[list[list[tuple[Column, int]]]] = [[], []]
+    for at, (whole, seen, future) in enumerate(
         histories(catalogue, tastes[~held], tastes[held & (tastes.weights > 0)])
     ):
-        behaviour, (stranger, new) = model.behaviour(history), unmet[at % PARTS]
-        both = [_example(model, history, behaviour, liked, seen, future.items)]
-        if len(new):
-            known = parts[history.items] != at % PARTS
-            rest = History(history.items, history.views * known[:, None], history.facts)
-            both.append(_example(stranger, rest, 0 * behaviour, new, seen, future.items))
-        for own, (signals, targets) in zip(examples, both, strict=False):
-            own += [(signals - signals.mean(0), targets / np.sqrt(targets.sum()))] if targets.any() else []
-        if len(sums) < LEVELLED and len(both) == 2 and all(len(targets) for _, targets in both):
-            sums.append([(signals, targets.sum()) for signals, targets in both])
+        stranger, new = unmet[at % PARTS]
+        shown = [whole] if at % SHORTENED else [whole, _shortened(whole, at // SHORTENED % (blend.SHORT + 1))]
+        for shortened, history in enumerate(shown):
+            behaviour = model.behaviour(history)
+            both = [_example(model, history, behaviour, liked, seen, future.items)]
+            if len(new) and (not shortened or len(sums[1]) < LEVELLED // 5):
+                known = (parts[history.items] != at % PARTS) | (history.items < 0)
+                rest = History(history.items, history.views * known[:, None], history.facts)
+                both.append(_example(stranger, rest, 0 * behaviour, new, seen, future.items))
+            # A history that is short by itself teaches the first row too, since a log may have no other.
+            rows = [[2]] if shortened else [sorted({0, model.rows_for(history)[0]}), [1]]
+            for taught, (signals, targets) in zip(rows, both, strict=False):
+                for row in taught if targets.any() else ():
+                    examples[row].append((signals - signals.mean(0), targets / np.sqrt(targets.sum())))
+            if len(sums[shortened]) < LEVELLED and len(both) == 2 and all(len(targets) for _, targets in both):
+                sums[shortened].append([(signals, targets.sum()) for signals, targets in both])
     usual = _weights(examples[0]) if len(examples[0]) >= LEAST_USERS else PRIOR
-    weights = np.array([usual, _weights(examples[1]) if len(examples[1]) >= LEAST_USERS else usual])
-    if len(examples[1]) >= LEAST_USERS and sums:
-        weights[1, BASE] += _level(weights, sums)
+    weights = np.array([usual, *(_weights(own) if len(own) >= LEAST_USERS else usual for own in examples[1:])])
+    if len(examples[1]) >= LEAST_USERS and all(sums):
+        weights[1, BASE] += _level(weights[0], weights[1], sums[0])
+        # A short history's scores are moved so that new items keep their place among them.
+        weights[2, BASE] -= _level(weights[2], weights[1], sums[1])
     return weights
+
+
+def _shortened(history: History, known: int) -> History:
+    """As a newcomer's: the last few likes; or, for 0, the facts of the last as if it were a new item."""
+    last = np.flatnonzero(history.views[:, blend.ALL])[-max(known, 1) :]
+    items = history.items[last] if known else np.full(len(last), -1)
+    return History.of(items, np.ones(len(last)), last, history.facts[last])
 
 
 def _example(
@@ -102,9 +120,9 @@ def _example(
     )
 
 
-def _level(weights: Column, users: list[list[tuple[Column, int]]]) -> float:
+def _level(usual: Column, for_new: Column, users: list[list[tuple[Column, int]]]) -> float:
     """What puts new items on the scale of the others: they get their share of the likes, less a doubt."""
-    leads = [logsumexp(new @ weights[1]) - logsumexp(old @ weights[0]) for (old, _), (new, _) in users]
+    leads = [logsumexp(new @ for_new) - logsumexp(old @ usual) for (old, _), (new, _) in users]
     old, new = (1 + sum(user[side][1] for user in users) for side in range(2))
     return float(np.log(new / old) - np.median(leads) - DOUBT)
 
