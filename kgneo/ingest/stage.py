@@ -45,6 +45,8 @@ class Stage:
         self.types: set[str] = set()
         self.attributes: set[str] = set()
         self.fact_count = 0
+        # For the first entities, whether the import tool has written each whole.
+        self.written = bytearray()
         # Each file of checked events, and whether its dates have the month first.
         self.events: list[tuple[Path, bool]] = []
         # The items that only events mention.

@@ -6,7 +6,7 @@ only the rest. An entity keeps a replaced source until the source's facts are go
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
@@ -41,6 +41,7 @@ class Merge:
         self._ids = list(stage.entities)
         self._existed = bytearray(len(self._ids))
         self._retiring: list[int] = []
+        self._advance: Callable[[int], object] = lambda _: None
 
     def run(self) -> dict[str, int]:
         with progress("Loading", len(self._ids) + self._stage.fact_count) as self._advance:
@@ -80,9 +81,17 @@ class Merge:
             yield range(start, min(start + ENTITY_BATCH, len(self._ids))), values
 
     def _entities(self) -> None:
-        layout = self._store.settings.layout(None)
-        for numbers, values in self._entity_batches():
-            known = entities.read(self._store, self._ids[numbers.start : numbers.stop])
+        for changes in self.entity_changes():
+            self._counts["entities added"] += len(changes.created)
+            self._counts["entities changed"] += sum(map(_visible, changes.updated))
+            self._submit(*changes.statements())
+
+    def entity_changes(self) -> Iterator[Changes]:
+        layout, written = self._store.settings.layout(None), bytes(self._stage.written).ljust(len(self._ids), b"\0")
+        self._existed[:] = written
+        for batch, values in self._entity_batches() if not all(written) else ():
+            numbers = [number for number in batch if not written[number]]
+            known = entities.read(self._store, [self._ids[number] for number in numbers])
             changes = Changes()
             for number in numbers:
                 entity_id = self._ids[number]
@@ -99,10 +108,8 @@ class Merge:
                 record.sources |= mentioning
                 self._counts["values removed" if self._replaced else "values corrected"] += record.lost()
                 changes.put(before, record.result())
-            self._counts["entities added"] += len(changes.created)
-            self._counts["entities changed"] += sum(map(_visible, changes.updated))
-            self._submit(*changes.statements())
-            self._advance(len(numbers))
+            yield changes
+            self._advance(len(batch))
 
     def _facts(self) -> None:
         for heads, rows in head_batches(self._stage.facts(), len(self._ids)):

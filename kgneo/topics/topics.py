@@ -21,6 +21,7 @@ from kgneo.topics.forming import Formed, Topics
 
 # A topic is near a query if its cosine is at least this, and this share of the nearest topic's.
 NEAR, NEAREST_SHARE = 0.03, 0.4
+NEAR_ITEMS = 20
 
 
 def built(store: Store) -> Topics | None:
@@ -48,6 +49,7 @@ def topics(
 ) -> Results[Topic]:
     if items is not None and items < 0:
         raise InputError(f"--items is how many items to list for each topic, so it cannot be {items}.")
+    items = NEAR_ITEMS if text and items is None else items
     found = _formed(store, count, chosen("--method", method, METHODS))
     results = listed(store, found, Question(text).text if text else "", items, k, selection)
     if results:

@@ -1,3 +1,4 @@
+import datetime
 import os
 import time
 
@@ -65,13 +66,19 @@ def test_the_import_tool_gives_the_same_graph_and_replaces_nothing(graph, snapsh
         {"head": 'a"b,\\', "relation": 'KG_x"y', "tail": "nolan", "since": 2001},
         {"head": "titanic", "relation": "director", "tail": "cameron", "since": 1997},
     ]
-    graph.load(FOLDER, triples=odd, events=log.events()[:50])
+    values = [(" a;b ", 1, "x|y"), ("two\nlines", 1.5, "z"), ("", datetime.date(2001, 2, 3), ""), ("\x1f", True, "是")]
+    things = [
+        {"id": f"t{n}", "name": name or "?", "mixed": mixed, "a:b": 1, "aliases": aliases, "types": "A;b", "w": n / 7}
+        for n, (name, mixed, aliases) in enumerate(values)
+    ]
+    given = {"entities": things, "triples": odd, "events": log.events()[:50]}
+    graph.load(FOLDER, **given)
     monkeypatch.setattr(bulk, "LEAST_FACTS", 1)
     with kgneo.connect("imported") as imported, caplog.at_level("INFO", "kgneo"):
-        counts = imported.load(FOLDER, triples=odd, events=log.events()[:50]).counts
+        counts = imported.load(FOLDER, **given).counts
         assert caplog.text.count("Importing") == 1
         assert counts["facts added"] == graph.status().counts["facts"]
-        assert snapshot(imported, hide=("kg_ids",)) == snapshot(graph, hide=("kg_ids",))
+        assert snapshot(imported) == snapshot(graph)
         assert imported.search("who directed inception").answer
         with imported.store.session() as session:
             session.run("MATCH (n) DETACH DELETE n").consume()
