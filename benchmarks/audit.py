@@ -73,7 +73,7 @@ def default_case(data, case):
     seen, chances = ~np.isnan(odds), 1 - estimate.wrongness(odds)
     accuracy = float(chances[seen].mean())
     auc = roc_auc(-np.where(seen, odds, np.median(odds[seen])), right) if rate < 1 else ""
-    span = "{:.3f} to {:.3f}".format(*estimate.interval(accuracy, seen.sum()))
+    span = "{:.3f} to {:.3f}".format(*estimate.interval(accuracy, seen.sum(), seen.sum()))
     return name, kind, float(right.mean()), auc, accuracy, span, *sampled(chances, right)
 
 

@@ -203,10 +203,8 @@ def across(data):
 def baskets(data, first="2011-11-10", last="2012"):
     """One random item of each later basket, and the recall of the rest; then again with its variants left out."""
     folder, rng = data / "online-retail", np.random.default_rng(0)
-    events, families = (
-        rows(folder / "events.tsv.gz"),
-        {row["id"]: pairing.family(row["name"]) for row in rows(folder / "entities.tsv")},
-    )
+    events, named = rows(folder / "events.tsv.gz"), rows(folder / "entities.tsv")
+    families = dict(zip((row["id"] for row in named), pairing.families([row["name"] for row in named]), strict=True))
     train, later = [row for row in events if row["time"] < first], defaultdict(set)
     for row in events:
         if first <= row["time"] < last:

@@ -1,5 +1,4 @@
-// Those of the ids that a load made, and that have no loaded value, fact or document.
+// Those of the ids that only one source mentions, and that have no facts.
 UNWIND $ids AS id MATCH (n:KgEntity {kg_id: id})
-WHERE NOT 0 IN n.kg_sources AND n.kg_claims IS NULL
-  AND NOT EXISTS { (n)-[r]-() WHERE {{fact r}} } AND NOT EXISTS { (:KgDocument {kg_entity: id}) }
+WHERE n.kg_sources = [$source] AND NOT EXISTS { (n)-[r]-() WHERE {{fact r}} }
 RETURN collect(id)

@@ -129,7 +129,9 @@ def audit(store: Store, request: Request, options: ReadOptions, k: int, selectio
         raise InputError(f"This graph has not been audited. Run `kgneo audit`, which needs {LEAST_FACTS} facts.")
     judge = fitted(store, request.last, request.scheduler) if method == "default" else None
     graph = judge.known if judge else known.pull(store)
-    inside, scope = _inside(graph, selection), ", ".join([f"--importance {request.importance}", *selection.texts])
+    inside = _inside(graph, selection)
+    heads = np.unique(graph.facts.triples[inside, 0]).tolist() if not inside.all() else []
+    scope = models.digest(request.importance, *(graph.ids[row] for row in heads))
     weights = estimate.importance(graph.facts, request.importance) * inside
     _store_verdicts(graph, given, notes)
     if method != "default":
@@ -142,7 +144,7 @@ def audit(store: Store, request: Request, options: ReadOptions, k: int, selectio
         model = store.cached("audit", lambda: models.load(store, "audit"))
         scores = model.arrays["chances"] if judge and model else np.full(len(weights), np.nan)
         chances = counted = _write(graph, scores)
-    found = _summary(graph, counted[inside], weights[inside], graph.facts.triples[inside, 1], method, notes)
+    found = _summary(graph, counted, weights, inside, method, notes)
     if judge and not selection:
         found.errors = {error.name: round(share, 4) for error, share in zip(ERRORS, judge.shares.tolist(), strict=True)}
     judged = judgements.estimated(graph, given, scores, weights, scope, notes) if given else None
@@ -157,7 +159,9 @@ def audit(store: Store, request: Request, options: ReadOptions, k: int, selectio
     else:
         found.results = _suspects(graph, judge, np.where(inside, chances, np.nan), k, lang)
         if found.results and (found[0].probability or 0) >= 0.5:
-            notes.insert(0, "No fact is more likely wrong than right. Those listed are the least certain.")
+            notes.insert(0, "No fact that is still to be judged is probably wrong. These are the least certain.")
+        if wrong := np.count_nonzero(~judgements.verdicts(graph)[1]):
+            notes.insert(0, f"{wrong:,} of the facts were judged wrong. `kgneo remove --wrong` deletes them.")
     if request.report:
         report.write(found, Path(request.report).expanduser())
     return found
@@ -173,8 +177,7 @@ def _store_verdicts(graph: Known, given: dict[judgements.Key, bool], notes: list
         )
     if absent:
         notes.append(f"{len(absent):,} judged facts are not in the graph, such as {absent[0]}.")
-    with writing(graph.store) as writer:
-        writer.write(judgements.saving({key: {"kg_right": right} for key, right in given.items()}))
+    judgements.save(graph.store, given)
 
 
 def _published(graph: Known, method: str, request: Request, notes: list[str]) -> tuple[Column, Column]:
@@ -203,8 +206,9 @@ def _published(graph: Known, method: str, request: Request, notes: list[str]) ->
     return chances, np.where(seen, scores >= estimate.threshold(name, scores[seen], corrupted, judged), np.nan)
 
 
-def _summary(graph: Known, counted: Column, weights: Column, kinds: Column, method: str, notes: list[str]) -> Audit:
-    seen = ~np.isnan(counted)
+def _summary(graph: Known, counted: Column, weights: Column, inside: Column, method: str, notes: list[str]) -> Audit:
+    size, counted, weights = int((~np.isnan(counted)).sum()), counted[inside], weights[inside]
+    seen, kinds = ~np.isnan(counted), graph.facts.triples[inside, 1]
     found = Audit([], None, None, method, len(counted), int((~seen).sum()), notes=notes)
     if not seen.any():
         found.notes.append("No fact can be judged: there are too few alike to compare them with. Use --sample.")
@@ -212,13 +216,16 @@ def _summary(graph: Known, counted: Column, weights: Column, kinds: Column, meth
     own = weights * seen
     found.accuracy = float(np.nan_to_num(counted) @ own / own.sum())
     if method == "default":
-        found.interval = estimate.interval(found.accuracy, own.sum() ** 2 / (own**2).sum())
-        found.interval[1] = 1.0 if seen.sum() < FEW_FACTS else found.interval[1]
+        judged_wrong = own[counted == 0].sum() / own.sum()
+        found.interval = estimate.interval(found.accuracy, own.sum() ** 2 / (own**2).sum(), size, judged_wrong)
+        found.interval[1] = 1.0 - judged_wrong if size < FEW_FACTS else found.interval[1]
     right, mass = np.bincount(kinds, np.nan_to_num(counted) * own), np.bincount(kinds, own)
-    for at, size in enumerate(np.bincount(kinds).tolist()):
+    for at, count in enumerate(np.bincount(kinds).tolist()):
         accuracy = round(float(right[at] / mass[at]), 4) if mass[at] else None
         name = relations(graph.store).name(graph.relations[at])
-        found.relations += [{"id": graph.relations[at], "name": name, "facts": size, "accuracy": accuracy}] * bool(size)
+        found.relations += [{"id": graph.relations[at], "name": name, "facts": count, "accuracy": accuracy}] * bool(
+            count
+        )
     found.relations.sort(key=lambda one: (one["accuracy"] is None, one["accuracy"], one["id"]))
     found.histogram = np.histogram(counted[seen], 20, (0, 1))[0].tolist()
     return found

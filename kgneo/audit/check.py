@@ -12,7 +12,6 @@ from kgneo.store import models, subgraph
 from kgneo.store.connection import Store
 from kgneo.store.neighbourhood import Slot, neighbourhoods
 from kgneo.store.relations import relations, tokens
-from kgneo.store.writer import writing
 from kgneo.text.fold import key, language
 
 
@@ -35,7 +34,7 @@ def check(store: Store, head: str, relation: str, tail: str, explain: bool = Tru
     notes += ["The graph had no audit, so one was made and stored."] * bool(judge and not stored)
     if "verdicts" not in store.live:
         store.live["verdicts"] = judgements.stored(store)
-    verdict = store.live["verdicts"].get(fact, {}).get("kg_right")
+    verdict = store.live["verdicts"].get(fact)
     held = _holds(store, fact)
     if verdict is not None:
         ends_named = [(one.entity.id, one.entity.name(lang)) for one in named]
@@ -64,10 +63,11 @@ def _holds(store: Store, fact: judgements.Key) -> bool:
 
 
 def judge(store: Store, head: str, relation: str, tail: str, right: bool) -> Report:
+    if not isinstance(right, bool):
+        raise InputError("Give your verdict: --right or --wrong.")
     ends = [one.entity.id for one in resolve_together(store, [head, tail], [])]
     fact = (ends[0], _relation(store, relation), ends[1])
     if not _holds(store, fact):
         raise NotFoundError(f"The graph has no fact {' '.join(fact)}.")
-    with writing(store) as writer:
-        writer.write(judgements.saving({fact: {"kg_right": right}}))
+    judgements.save(store, {fact: right})
     return Report({"judged": " ".join(fact), "right": right})

@@ -73,11 +73,14 @@ def calibrated(scores: Column, shares: Column) -> Column:
     )
 
 
-def interval(accuracy: float, count: float) -> list[float]:
-    """Sampling error, and the margin that other kinds and rates of error needed on the development graphs."""
+def interval(accuracy: float, count: float, size: int, judged_wrong: float = 0) -> list[float]:
+    """Sampling error, and the margin that other kinds and rates of error needed on the development graphs.
+
+    The estimate is of `count` facts of a graph of `size`, and people found the share `judged_wrong` of them wrong.
+    """
     errors = 1 - accuracy
     half = 0.018 + 0.065 * errors + Z95 * math.sqrt((errors + 1 / count) / (ERRORS[0].plain * count))
-    return [max(0.0, 1 - errors / credence(count) - half), min(1.0, accuracy + half)]
+    return [max(0.0, 1 - judged_wrong - (errors - judged_wrong) / credence(size) - half), min(1.0, accuracy + half)]
 
 
 def importance(facts: Facts, kind: str) -> Column:

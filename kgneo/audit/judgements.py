@@ -2,8 +2,9 @@
 
 import csv
 import io
+import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,16 +15,19 @@ from kgneo.audit.known import Known
 from kgneo.errors import InputError
 from kgneo.ingest.columns import TRIPLES, Kind
 from kgneo.ingest.options import ReadOptions
+from kgneo.ingest.stage import Stage
 from kgneo.ingest.tables import BadRowError, checked, guarded, open_table
 from kgneo.maths.triples import Column
 from kgneo.results import Fact, TableReport
-from kgneo.store import models, naming
+from kgneo.store import models
 from kgneo.store.connection import Store
 from kgneo.store.queries import query
-from kgneo.store.writer import Statement, statement
+from kgneo.store.writer import Statement, statement, writing
 from kgneo.text.fold import key as folded
 
 Key = tuple[str, str, str]
+_KEY = ("kg_head", "kg_relation", "kg_tail")
+Sample = dict[Key, dict[str, Any]]
 # An accuracy and its interval.
 Estimate = tuple[float, list[float]]
 _RIGHT = frozenset("1 1.0 true t yes y right correct ok 对 是 正确 √ ✓".split())
@@ -53,25 +57,30 @@ def read(source: Any, options: ReadOptions) -> dict[Key, bool]:
     return found
 
 
-def is_sheet(report: TableReport) -> bool:
-    """Whether a table that was read as facts has a column of verdicts."""
-    spare = [name for name, use in report.columns.items() if use == "property" and folded(name) in _LABELS.split()]
-    return any(all(str(row[name]).lower() in {*_RIGHT, *_WRONG, "none"} for row in report.sample) for name in spare)
+def spares_some(stage: Stage, report: TableReport) -> bool:
+    """Whether a table that was read as facts has a column of verdicts, by which not all of them are wrong."""
+    columns = [name for name, use in report.columns.items() if use == "property"]
+    judging = {name for name in columns if any(word in folded(name) for word in _LABELS.split())}
+    properties = (pair for *_, own in stage.facts() if own and judging for pair in json.loads(own))
+    labels = [text.lower() for field, text in properties if stage.fields[field].name in judging]
+    is_sheet = judging and (SHEET[-1] in columns or not (_RIGHT | _WRONG).isdisjoint(labels))
+    return bool(is_sheet) and sum(label in _WRONG for label in labels) < report.rows
 
 
-def saving(rows: dict[Key, dict[str, Any]]) -> Statement:
+def _saving(rows: Iterable[tuple[Key, str, dict[str, Any]]]) -> Statement:
+    """A fact has one node for its verdict, and one for each sample that drew it, told apart by the text."""
     listed = [
-        [
-            {
-                "kg_id": models.digest(*key),
-                **dict(zip(("kg_head", "kg_relation", "kg_tail"), key, strict=True)),
-                **more,
-            },
-            naming.relationship_type(key[1]),
-        ]
-        for key, more in rows.items()
+        {"kg_id": models.digest(*key, *[text] * bool(text)), **dict(zip(_KEY, key, strict=True)), **more}
+        for key, text, more in rows
     ]
     return statement("audit/judge", rows=listed)
+
+
+def save(store: Store, given: dict[Key, bool]) -> None:
+    with writing(store) as writer:
+        writer.write(
+            _saving((key, "", {"kg_right": right}) for key, right in given.items()), statement("audit/overrule")
+        )
 
 
 def locate(known: Known, keys: Sequence[Key]) -> Column:
@@ -82,13 +91,28 @@ def locate(known: Known, keys: Sequence[Key]) -> Column:
     return np.where((triples >= 0).all(1), known.facts.rows(np.maximum(triples, 0)), -1)
 
 
-def stored(store: Store) -> dict[Key, dict[str, Any]]:
-    return {(one["kg_head"], one["kg_relation"], one["kg_tail"]): one for one in store.value(query("audit/judgements"))}
+def _records(store: Store) -> list[tuple[Key, dict[str, Any]]]:
+    return [
+        ((one["kg_head"], one["kg_relation"], one["kg_tail"]), one) for one in store.value(query("audit/judgements"))
+    ]
+
+
+def stored(store: Store) -> dict[Key, bool]:
+    return {key: one["kg_right"] for key, one in _records(store) if "kg_right" in one}
+
+
+def _samples(store: Store) -> list[Sample]:
+    """In the order in which they were drawn."""
+    found: dict[int, Sample] = defaultdict(dict)
+    for key, one in _records(store):
+        if "kg_sample" in one:
+            found[one["kg_sample"]][key] = one
+    return [found[number] for number in sorted(found)]
 
 
 def verdicts(known: Known) -> tuple[Column, Column]:
     """The rows of the judged facts that the graph has, and whether each is right."""
-    judged = {key: one["kg_right"] for key, one in stored(known.store).items() if "kg_right" in one}
+    judged = stored(known.store)
     rows = locate(known, list(judged))
     return rows[rows >= 0], np.array(list(judged.values()), bool)[rows >= 0]
 
@@ -96,9 +120,9 @@ def verdicts(known: Known) -> tuple[Column, Column]:
 def draw(known: Known, chances: Column, weights: Column, count: int, scope: str) -> tuple[Column, Statement]:
     """A stratified sample, shuffled, and the statement that stores each fact's stratum and the stratum's share.
 
-    Facts that weigh nothing are outside the `scope`, which names the options that gave the weights.
+    Facts that weigh nothing are outside the `scope`, which stands for the options that gave the weights.
     """
-    number = 1 + max((one.get("kg_sample", 0) for one in stored(known.store).values()), default=0)
+    number = 1 + len(_samples(known.store))
     rng, groups = np.random.default_rng(number), estimate.strata(chances)
     inside = np.flatnonzero(weights)
     sizes = estimate.allocation(groups[inside], chances[inside], weights[inside], count)
@@ -115,7 +139,7 @@ def draw(known: Known, chances: Column, weights: Column, count: int, scope: str)
         }
         for row, (head, kind, tail) in zip(rows.tolist(), known.facts.triples[rows].tolist(), strict=True)
     }
-    return rows, saving(design)
+    return rows, _saving((key, str(number), one) for key, one in design.items())
 
 
 def sheet(facts: Sequence[Fact]) -> str:
@@ -139,16 +163,14 @@ def estimated(
     known: Known, given: dict[Key, bool], chances: Column, weights: Column, scope: str, notes: list[str]
 ) -> Estimate | None:
     """By the design of the sample that the facts were drawn in; else as a random sample, stratified afterwards."""
-    records = stored(known.store)
-    drawn = [records[key]["kg_sample"] for key in given if "kg_sample" in records[key]]
-    if 2 * len(drawn) > len(given):
-        number = max(drawn, key=drawn.count)
-        sample = [one for one in records.values() if one.get("kg_sample") == number and "kg_right" in one]
-        if sample[0]["kg_scope"] != scope:
-            notes.append(f"The sample was drawn with {sample[0]['kg_scope']}, and so that is what it estimates.")
-        if sample[0]["kg_facts"] != known.digest:
+    sample = max(_samples(known.store), key=lambda one: len(one.keys() & given) / len(one.keys() | given), default={})
+    if len(sample.keys() & given) > max(len(given) / 2, len(sample) / 20):
+        first = next(iter(sample.values()))
+        if first["kg_scope"] != scope:
+            notes.append("The sample was drawn under another --importance or filter, and its estimate is for those.")
+        if first["kg_facts"] != known.digest:
             notes.append("Facts have changed since the sample was drawn, and it estimates the graph as it was then.")
-        return _by_design(sample, notes)
+        return _by_design(sample, stored(known.store), notes)
     rows, every = locate(known, list(given)), estimate.strata(chances)
     inside = (rows >= 0) & (weights[rows] > 0)
     right, rows = np.array(list(given.values()))[inside], rows[inside]
@@ -159,23 +181,22 @@ def estimated(
 
 def standing(known: Known, scope: str, notes: list[str]) -> Estimate | None:
     """The estimate of the last sample that was mostly judged, while the facts are those that it was drawn from."""
-    samples = defaultdict(list)
-    for one in stored(known.store).values():
-        if one.get("kg_scope") == scope:
-            samples[one["kg_sample"]].append(one)
-    for _, sample in sorted(samples.items(), reverse=True):
-        judged = [one for one in sample if "kg_right" in one]
-        if 2 * len(judged) > len(sample) and (found := _by_design(judged, [])):
-            if judged[0]["kg_facts"] == known.digest:
+    judged = stored(known.store)
+    for sample in reversed(_samples(known.store)):
+        first, done = next(iter(sample.values())), len(sample.keys() & judged) >= 0.8 * len(sample)
+        if first["kg_scope"] == scope and done and (found := _by_design(sample, judged, [])):
+            if first["kg_facts"] == known.digest:
                 return found
             notes.append(f"Before the facts last changed, a judged sample gave an accuracy of {found[0]:.1%}.")
             break
     return None
 
 
-def _by_design(sample: list[dict[str, Any]], notes: list[str]) -> Estimate | None:
-    groups, right, own = (np.array([one[f"kg_{name}"] for one in sample]) for name in ("stratum", "right", "weight"))
-    return _stratified(groups, right, own, {one["kg_stratum"]: one["kg_share"] for one in sample}, notes)
+def _by_design(sample: Sample, judged: dict[Key, bool], notes: list[str]) -> Estimate | None:
+    keys = sorted(sample.keys() & judged)
+    groups, own = (np.array([sample[key][name] for key in keys]) for name in ("kg_stratum", "kg_weight"))
+    shares = {sample[key]["kg_stratum"]: sample[key]["kg_share"] for key in keys}
+    return _stratified(groups, np.array([judged[key] for key in keys]), own, shares, notes)
 
 
 def _stratified(

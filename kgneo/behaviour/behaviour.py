@@ -119,7 +119,7 @@ class Behaviour:
             f"""SELECT i, coalesce(time, 0) / 1000 AS t,
                    coalesce(lag(time) OVER (PARTITION BY u, i ORDER BY time) / 1000, '-inf'::DOUBLE),
                    {_SECONDS.format("least(void, regret)")}
-            FROM (SELECT DISTINCT u, i, time, void FROM marked WHERE rule < 3 AND {self.liked} {timed})
+            FROM (SELECT DISTINCT u, i, time, void FROM marked WHERE rule < 3 AND NOT late AND {self.liked} {timed})
             LEFT JOIN regrets USING (u, i)
             ORDER BY t, i, u"""
         )

@@ -56,7 +56,7 @@ FROM usual LEFT JOIN others ON true"""
 # `void` is when a user or item passed its limit: a question about an earlier time still counts its events.
 _MARKED = """CREATE OR REPLACE TABLE marked AS
 SELECT users.number AS u, items.number AS i, actions.number AS a, value, targets.number AS target, step,
-       CASE WHEN time > ending THEN ending ELSE time END AS time,
+       CASE WHEN time > ending THEN ending ELSE time END AS time, coalesce(time > ending, false) AS late,
        hash(session) * (session IS NOT NULL)::UBIGINT AS visit,
        nullif(trim(regexp_replace(lower(query), '[\\s\u3000]+', ' ', 'g')), '') AS query,
        least(overactive.since, rewritten.since) AS void,

@@ -22,9 +22,10 @@ BLOCK_ROWS = 200_000
 MEMORY = "1GB"
 NAMES = ", ".join(f'"{name}"' for name in COLUMNS)
 _CONTENT = 'event_id, "user", item, action, time, value, query, dwell, session, target_user'
-# What makes two rows the same event: its content; or its id, with its user and item, since exports reuse ids.
-_IDENTITY = f"""CASE WHEN event_id IS NULL THEN md5_number(to_json(({_CONTENT})))
-    ELSE md5_number(to_json((event_id, "user", item))) END"""
+# What makes two rows the same event: its id, for one user; or else its content, with its source if it has no time.
+_IDENTITY = f"""CASE WHEN event_id IS NULL
+    THEN md5_number(to_json(({_CONTENT}, CASE WHEN time IS NULL THEN source END)))
+    ELSE md5_number(to_json((event_id, "user"))) END"""
 
 
 class Events:
@@ -64,7 +65,9 @@ class Events:
 
     def high_rating(self) -> float | None:
         """The rating that four fifths do not pass, so that a few typos do not change the scale."""
-        found: float | None = self.value("SELECT quantile_disc(value, 0.8) FROM events WHERE action = 'rate'")
+        found: float | None = self.value(
+            "SELECT quantile_disc(value, 0.8) FROM events WHERE action = 'rate' AND value > 0"
+        )
         return found
 
     def path(self, name: str) -> Path:
@@ -89,16 +92,18 @@ class Events:
         # A block that is gone was merged into another by a writer, which a reader does not wait for.
         self._include([file for file in files if file.exists()])
 
-    def stage(self, path: Path, month_first: bool = False) -> None:
+    def stage(self, path: Path, second_way: bool = False, bare_action: str = "") -> None:
         """Read a file as `read_events` writes it into the table `staged`."""
         columns = dict(list(COLUMNS.items())[:-1]) | {"other_time": "BIGINT"}
         self.run(
             f"""CREATE OR REPLACE TABLE staged AS
-            SELECT * EXCLUDE (other_time) REPLACE ({"other_time" if month_first else "time"} AS time)
+            SELECT * EXCLUDE (other_time) REPLACE (
+                {"other_time" if second_way else "time"} AS time, coalesce(action, $bare_action) AS action)
             FROM read_csv($path, columns = $columns, header = false, auto_detect = false, quote = '"', escape = '"',
                           new_line = '\\r\\n')""",
             path=str(path),
             columns=columns,
+            bare_action=bare_action,
         )
 
     def stage_waiting(self, store: Store, limit: int) -> list[str]:

@@ -23,7 +23,9 @@ def trending(**options: Any) -> None:
 @click.argument("text", required=False)
 @method_option("lda, or k-means over tfidf, word2vec or doc2vec")
 @click.option("--count", type=int, help="Form this many topics now, instead of using the last build's.")
-@click.option("--items", type=int, help="How many items to list for each topic.  [default in JSON: all, or 20 with TEXT]")
+@click.option(
+    "--items", type=int, help="How many items to list for each topic.  [default in JSON: all, or 20 with TEXT]"
+)
 @asking
 def topics(**options: Any) -> None:
     """List the hottest topics, or expand a query to the hot topics nearby."""

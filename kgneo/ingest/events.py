@@ -5,6 +5,7 @@ import datetime
 import math
 import re
 import time as clock
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -33,7 +34,7 @@ COLUMNS = {
     "source": "VARCHAR",
     "step": "BIGINT",
 }
-_QUANTITIES = ("quantity", "数量")
+_RATINGS, _QUANTITIES = ("rating", "stars", "score", "评分"), ("quantity", "数量")
 # How databases export a missing cell. In other spellings these are names.
 _NULLS = ("\\N", "NULL")
 _EMPTY = frozenset(["", "null", "none", "nan", "na", "n/a", "nat", "-", "\\n"])
@@ -54,15 +55,25 @@ class Times:
         self._ways = [Spelling(replace(options, date_order=order)) for order in ("dmy", "mdy")]
         # The first place that can only be read in each way.
         self._only: dict[int, str] = {}
-        # What the column's small numbers count, as its first one tells: `days` or `seconds`.
-        self.unit = ""
+        self._two_ways = False
+        # For the column's small numbers, whether they could be a spreadsheet's days.
+        self._small: set[bool] = set()
+
+    @property
+    def unit(self) -> str:
+        """What the column's small numbers count, if it has any."""
+        return "" if not self._small else "spreadsheet days" if all(self._small) else "seconds since 1970"
 
     def read(self, text: str, table: Table | None = None) -> tuple[int, int]:
-        """Milliseconds since 1970, with the day first and with the month first. No zone means UTC."""
+        """Milliseconds since 1970; and the same with the month first, or as a spreadsheet's day. No zone means UTC."""
         # Ten digits are also Unix seconds, unless those lie in the future.
         compact = _COMPACT.fullmatch(text) and (len(text) != 10 or int(text) > clock.time())
         if _UNIX.fullmatch(text) and not compact:
-            instant = self._counted(float(text.replace(",", ".")))
+            number = float(text.replace(",", "."))
+            instant = round(number * next((scale for top, scale in _SCALES if number < top), 1))
+            if 0 < number < _SMALL:
+                self._small.add(is_day := _DAY_2000 <= number < _DAY_2050)
+                return instant, round((number - _DAY_1970) * 86_400) * 1000 if is_day else instant
         else:
             try:
                 iso = f"{text[:8]}T{text[8:]:0<6}" if compact else text
@@ -73,19 +84,6 @@ class Times:
             raise BadRowError(f"the time {text[:40]!r} is after the year 2200.")
         return instant, instant
 
-    def _counted(self, number: float) -> int:
-        if number < _SMALL:
-            is_day = _DAY_2000 <= number < _DAY_2050
-            self.unit = self.unit or ("days" if is_day else "seconds")
-            if self.unit == "days" and not is_day:
-                raise BadRowError(
-                    f"the time {number:g} follows others that read as a spreadsheet's day numbers. Write dates, or "
-                    "Unix seconds."
-                )
-            if self.unit == "days":
-                return round((number - _DAY_1970) * 86_400) * 1000
-        return round(number * next((scale for top, scale in _SCALES if number < top), 1))
-
     def _spelled(self, text: str, place: str) -> tuple[int, int]:
         self._seen.see(text, place)
         found = {at: day for at, way in enumerate(self._ways) if isinstance(day := way.parse(text), datetime.date)}
@@ -95,15 +93,19 @@ class Times:
                 f"the time {text[:40]!r} {cause}. Write Unix seconds or milliseconds, or a date with a four-digit "
                 "year, such as 2024-04-03 09:30."
             )
+        self._two_ways |= len(set(found.values())) > 1
         if len(found) == 1:
             self._only.setdefault(min(found), f"{place}: {text!r}")
         return _instant(found[min(found)]), _instant(found[max(found)])
 
-    def month_first(self) -> bool:
+    def second_way(self) -> bool:
         """Settle the column, or refuse it."""
         self._seen.settle()
         order = self._seen.options.date_order
-        return order == "mdy" if order else 1 in self._only
+        month_first, days = order == "mdy" if order else 1 in self._only, self._small == {True}
+        if self._two_ways and True in self._small and month_first != days:
+            raise InputError("The times mix dates with a spreadsheet's day numbers. Give the column one date format.")
+        return month_first if self._two_ways else days
 
 
 # Unix times in seconds, milliseconds, microseconds and nanoseconds, told apart by their size.
@@ -122,7 +124,7 @@ def instant(given: Any, option: str) -> int:
         return _instant(given)
     times, text = Times(ReadOptions()), str(given).strip()
     try:
-        return times.read(text + "-01-01" * bool(re.fullmatch(r"(?:19|20)\d\d", text)))[times.month_first()]
+        return times.read(text + "-01-01" * bool(re.fullmatch(r"(?:19|20)\d\d", text)))[times.second_way()]
     except BadRowError as fault:
         raise InputError(f"{option}: {fault}") from None
     except InputError:
@@ -146,13 +148,31 @@ def number_of(cell: Any, what: str, spelling: Spelling) -> float | None:
     return None if math.isnan(value) else float(value)
 
 
+def _bare_action(table: Table, values: Counter[int]) -> str:
+    """What a value with no action is. Under a heading that does not say, ratings stay within 10 and lean high."""
+    if not values:
+        return ""
+    heading = key(table.header.names[table.header.roles["value"]])
+    if heading in _RATINGS + _QUANTITIES:
+        return "rate" if heading in _RATINGS else "purchase"
+    rated = values[11] < 0.1 * values.total() and sum(values[one] for one in range(3, 11)) >= 0.3 * values.total()
+    table.notes.append(
+        f"with no action, the values are read as {'ratings' if rated else 'quantities of clicks'}; to choose, name "
+        "the column rating or quantity, or add a column action"
+    )
+    return "rate" if rated else "click"
+
+
 def read_events(stage: Stage, table: Table, source: int) -> None:
-    """Each row of the file has `COLUMNS` up to the source, and then its time with the month first."""
+    """Each row of the file has `COLUMNS` up to the source, and then its time read the second way.
+
+    A row with a value and no action is given none until the whole column is known.
+    """
     roles, times = table.header.roles, Times(table.options)
     places = [roles.get(name, -1) for name in list(COLUMNS)[:-2]]
-    counted = "value" in roles and key(table.header.names[roles["value"]]) in _QUANTITIES
     values, dwells, name = Spelling(table.options), Spelling(table.options), stage.sources[source]
     actions: set[str] = set()
+    bare: Counter[int] = Counter()
     last: list[Any] = ["", (None, None)]
 
     def take(cells: list[Any]) -> None:
@@ -164,8 +184,7 @@ def read_events(stage: Stage, table: Table, source: int) -> None:
                 checked(one, what)
         value = number_of(value, "value", values) if value else None
         dwell = number_of(dwell, "dwell", dwells) if dwell else None
-        if not action and value is not None:
-            action = "purchase" if counted and value > 0 else "return" if counted else "rate"
+        unsaid = bool(item and not action)
         action = action_of(action, bool(item or not (action or query or target)))
         if action == "rate" and value is None:
             raise BadRowError("the action is a rating, and it has no value.")
@@ -174,7 +193,10 @@ def read_events(stage: Stage, table: Table, source: int) -> None:
         user = checked(user, "user") if user or action != "edit" else ""
         event_id, target = event_id and checked(event_id, "event_id"), target and checked(target, "target_user")
         if item or not (query or target or action in NO_ITEM or action not in WEIGHTS):
-            stage.entity(item, source, "item")
+            checked(item, "item")
+        if unsaid and value is not None:
+            bare[min(max(round(value), 0), 11)] += 1
+            action = ""
         actions.add(action)
         rows.writerow(
             (user, item, action, last[1][0], value, query, dwell, session, event_id, target, name, last[1][1])
@@ -188,11 +210,10 @@ def read_events(stage: Stage, table: Table, source: int) -> None:
     except OSError as error:
         raise InputError(f"Cannot hold the checked rows: {error}. Set TMPDIR to a disk with room.") from error
     if table.count:
-        stage.events.append((path, times.month_first()))
+        stage.events.append((path, times.second_way(), _bare_action(table, bare)))
     if times.unit:
-        since = "a spreadsheet's day numbers" if times.unit == "days" else "seconds since 1970"
-        table.notes.append(f"the times are small numbers, and are read as {since}")
-    if unknown := sorted(actions - WEIGHTS.keys()):
+        table.notes.append(f"the times are small numbers, and are read as {times.unit}")
+    if unknown := sorted(actions - WEIGHTS.keys() - {""}):
         table.notes.append(
             f"the actions {', '.join(unknown[:8])} are kept, but show no interest until they have a weight, as in "
             f"`kgneo build --weight {unknown[0]}=1`"

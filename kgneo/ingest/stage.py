@@ -47,10 +47,8 @@ class Stage:
         self.fact_count = 0
         # For the first entities, whether the import tool has written each whole.
         self.written = bytearray()
-        # Each file of checked events, and whether its dates have the month first.
-        self.events: list[tuple[Path, bool]] = []
-        # The items that only events mention.
-        self.logged: list[str] = []
+        # Each file of checked events, whether its second column of times holds, and the action of a bare value.
+        self.events: list[tuple[Path, bool, str]] = []
         self._folder: TemporaryDirectory[str] | None = None
         self._buffers: dict[str, list[tuple[Any, ...]]] = {"facts": [], "vals": [], "documents": []}
         # An unnamed SQLite database lives in a temporary file that is gone even after a kill.

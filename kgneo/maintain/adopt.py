@@ -9,6 +9,7 @@ from typing import Any
 from kgneo import limits
 from kgneo.errors import InputError
 from kgneo.ingest.columns import ENTITIES
+from kgneo.maintain import log_items
 from kgneo.maintain.record import spelled
 from kgneo.maintain.reindex import reindex
 from kgneo.results import Adopted
@@ -103,6 +104,14 @@ class _Plan:
         release = {"left_out": self._settings.left_out, "again": self._new_ids, "limit": BATCH}
         writer.drain(statement("adopt/release", **release), statement("adopt/any_to_release", **release))
         writer.save(self._settings)
+        wanted = [
+            self._settings.layouts[label].id_prefix + one for label, own in self._values.items() for _, one in own
+        ]
+        # A node takes the place of an entity that the log made for its id, and what hung on that is built again.
+        if log_items.drop(writer, wanted):
+            writer.write(
+                *(statement("build/delete_model", name=one) for one in ("scores", "behaviour", "heat", "basis"))
+            )
         taken = set(self._store.read(query("build/entity_ids"))[0]["ids"])
         last_suffix: Counter[str] = Counter()
         for label, values in self._values.items():

@@ -3,9 +3,10 @@
 from collections import Counter
 from contextlib import closing
 
+from kgneo import limits
 from kgneo.behaviour.events import BLOCK_ROWS, Events
 from kgneo.ingest.stage import Stage
-from kgneo.maintain.merge import Merge
+from kgneo.maintain import log_items
 from kgneo.store import log
 from kgneo.store.connection import Store
 from kgneo.store.writer import Statement, Writer, statement
@@ -13,34 +14,34 @@ from kgneo.store.writer import Statement, Writer, statement
 # A last block smaller than this takes in the next few events, so that blocks stay few.
 SMALL_BLOCK = 10_000
 USER_BATCH = 20_000
+_ITEMS = "SELECT DISTINCT item FROM fresh WHERE length(item) <= $longest AND NOT contains(item, chr(0)) ORDER BY item"
 
 
-def append_files(store: Store, writer: Writer, stage: Stage) -> dict[str, int]:
+def append_files(store: Store, writer: Writer, stage: Stage) -> tuple[dict[str, int], list[str]]:
+    """The counts, and the items that were not in the graph."""
     take_waiting(store, writer)
-    counts = Counter({"events added": 0, "events already known": 0, "users added": 0})
-    for path, month_first in stage.events:
+    counts, unknown = Counter({"events added": 0, "events already known": 0, "users added": 0}), []
+    for file in stage.events:
         with closing(Events()) as events:
-            events.stage(path, month_first)
-            counts.update(_append(store, writer, events))
-    return dict(counts)
+            events.stage(*file)
+            found, items = _append(store, writer, events)
+        counts.update(found)
+        unknown += items
+    return dict(counts), unknown
 
 
 def take_waiting(store: Store, writer: Writer) -> None:
-    """Move recorded events into blocks, and create the items that they name."""
+    """Move recorded events into blocks."""
     for _ in range(0, log.state(store).waiting, BLOCK_ROWS // 4):
-        with closing(Events()) as events, closing(Stage()) as stage:
+        with closing(Events()) as events:
             taken = statement("log/delete_waiting", ids=events.stage_waiting(store, BLOCK_ROWS // 4))
-            items = events.texts(
-                "SELECT DISTINCT item FROM staged WHERE length(item) <= 2000 AND NOT contains(item, chr(0))"
-            )
-            for item in log.missing(store, "KgEntity", items):
-                stage.entity(item, stage.source("app"))
-            Merge(store, writer, stage, replace=False).run()
             _append(store, writer, events, taken)
 
 
-def _append(store: Store, writer: Writer, events: Events, taken: Statement | None = None) -> dict[str, int]:
-    """Store the staged rows that are new. Recorded events are `taken` in the same transaction."""
+def _append(
+    store: Store, writer: Writer, events: Events, taken: Statement | None = None
+) -> tuple[dict[str, int], list[str]]:
+    """Store the staged rows that are new, after their items. Recorded events are `taken` in the same transaction."""
     state = log.state(store)
     rows, first, last, timed, has_ids = events.run(
         "SELECT count(*), min(time), max(time), count(time), count(event_id) > 0 FROM staged"
@@ -56,6 +57,7 @@ def _append(store: Store, writer: Writer, events: Events, taken: Statement | Non
     small = [one for one in state.blocks[-1:] if one.size < SMALL_BLOCK and rows < SMALL_BLOCK]
     events.pull(store, [one for one in state.blocks if one in small or may_hold_them(one)])
     added = events.add_staged(state.step, repeats_count=taken is not None)
+    unknown = log_items.create(writer, events.texts(_ITEMS, longest=limits.ID_LENGTH))
     users = events.texts(
         'SELECT * FROM (SELECT "user" AS id FROM fresh UNION SELECT target_user FROM fresh) WHERE id NOTNULL'
     )
@@ -73,4 +75,4 @@ def _append(store: Store, writer: Writer, events: Events, taken: Statement | Non
         for block in events.blocks("FROM fresh"):
             writer.submit(block)
     writer.write(*together)
-    return {"events added": added, "events already known": rows - added, "users added": len(new)}
+    return {"events added": added, "events already known": rows - added, "users added": len(new)}, unknown

@@ -1,6 +1,5 @@
 """`clean`: take what kgneo added out of the graph."""
 
-from kgneo.audit import judgements
 from kgneo.errors import ConfirmationError
 from kgneo.results import Report
 from kgneo.store.connection import Store
@@ -33,8 +32,7 @@ def clean(store: Store, everything: bool, yes: bool) -> Report:
             for start in range(0, len(found), DELETE_BATCH):
                 writer.submit(statement(f"clean/{step}", ids=found[start : start + DELETE_BATCH]))
             writer.wait()
-        if not everything and (judged := judgements.stored(store)):
-            writer.write(judgements.saving({key: {} for key in judged}))
+        writer.write(statement("audit/overrule"))
     if everything:
         drop_schema(store)
         return Report({}, notes=["Every trace of kgneo is removed."])

@@ -6,13 +6,11 @@ from typing import Any
 from kgneo.behaviour.events import Events
 from kgneo.errors import ConfirmationError, InputError, NotFoundError
 from kgneo.ingest.events import instant, spelled_time
-from kgneo.maintain import append
+from kgneo.maintain import append, log_items
 from kgneo.maintain.build import rebuild
-from kgneo.maintain.changes import Changes
 from kgneo.results import Report
-from kgneo.store import entities, log, models
+from kgneo.store import log, models
 from kgneo.store.connection import Store
-from kgneo.store.queries import query
 from kgneo.store.writer import Writer, statement, writing
 
 _DOOMED = """coalesce(list_contains($users, "user") OR list_contains($users, target_user) OR time < $before, false)"""
@@ -40,10 +38,12 @@ def forget(store: Store, users: list[str], before: Any, yes: bool) -> Report:
         people = [_PEOPLE.format(f"(FROM events WHERE {sign} {_DOOMED})") for sign in ("", "NOT")]
         gone = sorted({*users, *events.texts(f"({people[0]}) EXCEPT ({people[1]})", **choice)} - {None})
         # With these gone, whichever build comes next refits every model, also after a crash.
-        trained = {name: one for name in _FROM_LOG if users and (one := models.load(store, name))}
+        trained = {name: one for name in _FROM_LOG if gone and (one := models.load(store, name))}
         dropped = ["basis", *trained, *["preferred recommender"] * bool(trained)]
         writer.write(*(statement("build/delete_model", name=name) for name in dropped), statement("ontology/drop_open"))
-        orphans = _drop_orphans(writer, events, choice)
+        # An item's id can tell of a person, so one that only these events named goes with them.
+        items = [f"SELECT item FROM events WHERE item NOTNULL AND {sign} {_DOOMED}" for sign in ("", "NOT")]
+        orphans = log_items.drop(writer, events.texts(" EXCEPT ".join(items), **choice))
         for block in blocks:
             _rewrite(writer, events, block, choice)
         for start in range(0, len(gone), 200):
@@ -59,22 +59,6 @@ def forget(store: Store, users: list[str], before: Any, yes: bool) -> Report:
         except InputError as error:
             notes.append(f"The {name} model was dropped, and could not be trained again: {error}")
     return Report({"events forgotten": doomed, "users forgotten": len(gone), "items forgotten": orphans}, notes=notes)
-
-
-def _drop_orphans(writer: Writer, events: Events, choice: dict[str, Any]) -> int:
-    """An item's id can tell of a person, so a bare entity that only the doomed events name goes with them."""
-    items = [f"SELECT item FROM events WHERE item NOTNULL AND {sign} {_DOOMED}" for sign in ("", "NOT")]
-    unused = events.texts(" EXCEPT ".join(items), **choice)
-    count = 0
-    for start in range(0, len(unused), 2_000):
-        changes = Changes()
-        bare = writer.store.value(query("log/bare_items"), ids=unused[start : start + 2_000])
-        for entity in entities.read(writer.store, bare).values():
-            if not (entity.types or entity.attributes or entity.description()):
-                changes.delete(entity)
-        writer.submit(*changes.statements())
-        count += len(changes.deleted)
-    return count
 
 
 def _rewrite(writer: Writer, events: Events, block: log.Block, choice: dict[str, Any]) -> None:

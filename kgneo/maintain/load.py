@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +17,10 @@ from kgneo.maintain import bulk
 from kgneo.maintain.merge import Merge
 from kgneo.results import Loaded, TableReport
 from kgneo.server.database import Database
-from kgneo.store import log, naming
+from kgneo.store import naming
 from kgneo.store.connection import Store
 from kgneo.store.queries import query
-from kgneo.store.writer import writing
+from kgneo.store.writer import statement, writing
 
 Inputs = Mapping[str, Sequence[Any]]
 READERS = [*readers.READERS, (EVENTS, read_events)]
@@ -68,9 +67,7 @@ def check(
         for given in inputs.get(kind.name, ()):
             table = open_table(given, kind, options)
             name = source or (Path(given).name if is_path(given) else kind.name)
-            before = len(stage.entities)
             read(stage, table, stage.source(name))
-            stage.logged += list(islice(stage.entities, before, None)) if kind is EVENTS else []
             reports.append(_report(table, kind.name, name))
             entity_tables += [table] if kind is ENTITIES else []
     for given in inputs.get("rdf", ()):
@@ -105,7 +102,6 @@ def write(
     replace: bool,
     yes: bool,
     isa: Sequence[str],
-    imported: bool = False,
 ) -> Loaded:
     if replace and (empty := [report.input for report in reports if not report.rows]):
         raise InputError(f"{empty[0]} has no rows, so --replace would remove all that it gave. Check the export.")
@@ -124,18 +120,27 @@ def write(
         # A managed database is kgneo's alone. On the user's own server, only `adopt` gives that leave.
         settings.whole |= store.credentials.browser is not None
         writer.save(settings)
-        unknown = stage.logged if imported else log.missing(store, "KgEntity", stage.logged)
         counts, notes = Merge(store, writer, stage, replace).run(), []
+        if counts["facts added"]:
+            writer.write(statement("audit/overrule"))
         if stage.events:
             from kgneo.maintain.append import append_files
 
-            counts |= append_files(store, writer, stage) | {"items not in the graph": len(unknown)}
-        if unknown:
-            notes.append(
-                f"{len(unknown):,} items of the log, such as {unknown[0]!r}, were not in the graph. Each is now an "
-                "entity named by its id; `load --entities` can name them."
-            )
+            appended, unknown = append_files(store, writer, stage)
+            counts |= appended | {"items not in the graph": len(unknown)}
+            notes += [_unknown_items(store, unknown)] if unknown else []
         return Loaded(counts, reports, dry_run=False, notes=notes)
+
+
+def _unknown_items(store: Store, unknown: list[str]) -> str:
+    prefixes = [one.id_prefix for one in store.settings.layouts.values() if one.id_prefix]
+    advice = "`load --entities` can name them."
+    if prefixes:
+        advice = f"the adopted nodes' ids start with {' or '.join(prefixes)}, and so must the log's to meet them."
+    return (
+        f"{len(unknown):,} items of the log, such as {unknown[0]!r}, were not in the graph. Each is now an entity "
+        f"named by its id; {advice}"
+    )
 
 
 def load(
@@ -152,7 +157,7 @@ def load(
     if database.server and not replace and bulk.suits(store, stage):
         imported = bulk.fill(database.server, store, stage)
         store = connected(True)
-    found = write(store, stage, reports, replace, yes, isa, imported is not None)
+    found = write(store, stage, reports, replace, yes, isa)
     if imported:
         rest = {name: count for name, count in found.counts.items() if not name.startswith(("entities", "facts"))}
         found.counts = imported | rest

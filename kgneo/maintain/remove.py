@@ -24,7 +24,7 @@ DELETE_BATCH = 10_000
 
 def wrong_facts(store: Store) -> list[dict[str, str]]:
     """The facts that a person judged wrong, as a table."""
-    found = [key for key, one in judgements.stored(store).items() if one.get("kg_right") is False]
+    found = [key for key, right in judgements.stored(store).items() if not right]
     if not found:
         raise InputError("No fact has been judged wrong. Use `kgneo judge`, or `kgneo audit --labels`.")
     return [dict(zip(("head", "relation", "tail"), key, strict=True)) for key in found]
@@ -75,10 +75,10 @@ def _remove_rows(store: Store, inputs: load.Inputs, options: ReadOptions, yes: b
     """Remove the listed facts and attribute values, whichever sources gave them."""
     with closing(Stage()) as stage:
         reports = load.check(stage, inputs, options)
-        if judged := [report.input for report in reports if judgements.is_sheet(report)]:
+        if judged := [report.input for report in reports if judgements.spares_some(stage, report)]:
             raise InputError(
-                f"{judged[0]} has verdicts, and this would remove the right facts too. Run `kgneo audit --labels` on "
-                "it, and then `kgneo remove --wrong`."
+                f"{judged[0]} has a column of verdicts, and this would remove the right facts too. Run "
+                "`kgneo audit --labels` on it, and then `kgneo remove --wrong`."
             )
         with writing(store) as writer:
             counts: Counter[str] = Counter({"facts removed": 0, "values removed": 0})

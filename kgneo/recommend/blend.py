@@ -3,8 +3,7 @@
 It holds nothing about any user. A score is a function of a history, so a new event counts at once.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -68,14 +67,14 @@ class History:
     """`views` has a row for each item, and its weight among ALL likes, the RECENT ones, and the DISLIKED.
 
     `items` are places in the catalogue, or -1; `facts` has a row for every one of them. `wishes` are values that are
-    liked for themselves.
+    liked or disliked for themselves, each with its sign.
     """
 
     items: Column
     views: Column
     facts: Matrix
     user: str | None = None
-    wishes: Sequence[int] = ()
+    wishes: dict[int, float] = field(default_factory=dict)
 
     @classmethod
     def of(cls, items: Column, weights: Column, times: Column, facts: Matrix) -> "History":
@@ -171,7 +170,8 @@ class Blend:
         """For some values, what having each adds to the score of a liked item, and of a new one."""
         weights, profile = self.weights[self.rows_for(history)].T, history.profile[values]
         own = weights[BY_PROPERTY][self.catalogue.slots[values]] * profile[:, [ALL]]
-        own += WISH * np.isin(values, history.wishes)[:, None] if history.wishes else 0
+        for value, sign in history.wishes.items():
+            own[values == value] += WISH * sign
         return np.asarray(own + profile[:, RECENT:] @ weights[[GRAPH_RECENT, GRAPH_DISLIKED]])
 
     def scores(self, history: History, behaviour: Column, with_standing: bool = True) -> Column:

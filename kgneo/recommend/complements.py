@@ -40,7 +40,7 @@ def links(store: Store, known: "Behaviour") -> list[Links]:
     if not len(buys.items):
         return [Links.of(kind, "KgEntity", "KgEntity", []) for kind in ("KG_COMPLEMENT", "KG_SUBSTITUTE")]
     names = entities.names(store, known.items)
-    families = np.unique([pairing.family(names.get(one, one)) for one in known.items], return_inverse=True)[1]
+    families = pairing.families([names.get(one, one) for one in known.items])
     found, made = pairing.pairs(buys, views, families), []
     for kind, choose in (("KG_COMPLEMENT", pairing.complements), ("KG_SUBSTITUTE", pairing.substitutes)):
         kept, scores = choose(found)

@@ -1,6 +1,7 @@
 """Complements and substitutes, from what is bought together and what is viewed and then passed over."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,14 +22,14 @@ LATER_BASKETS, LATER_DAYS, VIEW_DAYS = 3, 60, 7
 DAMPING = 0.2
 # Pairs are counted over a long time, and a partner is then weighed by how it sells this season.
 HALF_LIFE, SEASON, SEASONAL = 180 * DAY, 14 * DAY, 0.4
-_COLOUR = """red orange yellow green blue purple violet pink brown black white grey gray silver gold golden beige ivory
-    navy turquoise teal lilac amber aqua""".split()
-_VARYING = frozenset([*_COLOUR, *"small medium large mini big xs s m l xl xxl size".split()])
-# Shades count only before a colour, and words that are also things not at a name's end: not Bike Light or Hand Cream.
+_VARYING = frozenset(
+    """red yellow green blue purple violet pink brown black white grey gray silver gold golden beige ivory navy
+    turquoise teal lilac aqua pale small medium large big xs s m l xl xxl size""".split()
+)
+# These also name things: Bike Light and Orange Juice.
+_DOUBTFUL = frozenset("orange cream mint rose amber light dark mini".split())
 _VARIATION = re.compile(
-    rf"\b(?:light|dark|pale)(?= (?:{'|'.join(_COLOUR)})\b)"
-    r"|\b(?:cream|mint|rose)(?= \w)|(?<=[,(-]) ?(?:cream|mint|rose)\b"
-    r"|(?<![a-z])\d+(?:\.\d+)? ?(?:(?:[mc]?[lm]|k?g|oz|lbs?|inch|[gt]b)(?![a-z])|毫升|升|千?克|斤|寸|码)"
+    r"(?<![a-z])\d+(?:\.\d+)? ?(?:(?:[mc]?[lm]|k?g|oz|lbs?|inch|[gt]b)(?![a-z])|毫升|升|千?克|斤|寸|码)"
     r"|[深浅]?[红橙黄绿蓝紫粉棕黑白灰银金](?:色|(?<!\w.)\b)|[大中小][号码]"
 )
 
@@ -56,10 +57,20 @@ class Pairs:
     variant: Column
 
 
-def family(name: str) -> str:
-    """What the colours and sizes of one product have in common."""
-    kept = [word for word in words(_VARIATION.sub(" ", fold(name))) if word not in _VARYING]
-    return " ".join(sorted(set(kept))) if any(not word.isdigit() for word in kept) else name
+def families(names: Sequence[str]) -> Column:
+    """A number for each name, shared by the colours and sizes of one product.
+
+    A plain name is of the family only if another surely has a colour or size: Mug with Red Mug, not Tea with Mint Tea.
+    """
+    found, varied = [], set()
+    for name in names:
+        own = set(words(_VARIATION.sub(" size ", fold(name))))
+        kept = own - _VARYING - _DOUBTFUL
+        core = " ".join(sorted(kept)) if any(not word.isdigit() for word in kept) else name
+        found.append((core, kept == own))
+        varied.update([core] * bool(own & _VARYING))
+    keys = [core + "." * (plain and core not in varied) for core, plain in found]
+    return np.asarray(np.unique(keys, return_inverse=True)[1])
 
 
 def published(item: int, buys: Rows, views: Rows, size: int) -> tuple[Column, Column, Column]:
@@ -83,9 +94,9 @@ def published(item: int, buys: Rows, views: Rows, size: int) -> tuple[Column, Co
     return p, q, counts
 
 
-def pairs(buys: Rows, views: Rows, families: Column) -> Pairs:
+def pairs(buys: Rows, views: Rows, family: Column) -> Pairs:
     """As `published`, by baskets: small and recent ones count for more, and popular partners are damped less."""
-    size = len(families)
+    size = len(family)
     sessions, firsts, places = np.unique(buys.sessions, return_index=True, return_inverse=True)
     baskets = binary(matrix(places, buys.items, 1, (len(sessions), size)))
     users, times, sizes = sessions >> 32, np.nan_to_num(buys.times[firsts]), np.diff(baskets.indptr)
@@ -113,7 +124,7 @@ def pairs(buys: Rows, views: Rows, families: Column) -> Pairs:
     by_item, passers = Matrix(bought.T), binary((owners @ viewed).T)
     buyers, swappers = (shared(rows, by_item, first, second) for rows in (by_item, passers))
     p, q = (np.asarray(one[first, second], float) if len(first) else np.zeros(0) for one in (together, instead))
-    return Pairs(first, second, p * (buyers > 1), q * (swappers > 1), buyers, families[first] == families[second])
+    return Pairs(first, second, p * (buyers > 1), q * (swappers > 1), buyers, family[first] == family[second])
 
 
 def _viewed(views: Rows, users: Column, times: Column, bought: Matrix) -> Matrix:

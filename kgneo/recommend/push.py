@@ -31,11 +31,11 @@ _TEXTS = {
 
 
 def purchases(found: Person) -> list[str]:
-    """The latest first. After purchases come likes and ratings, which hide the purchase that they follow."""
+    """The latest first. A good rating counts as one, since it hides the purchase that it follows; likes fill up."""
     liked = [
         (one, action) for one, action, weight in zip(found.ids, found.actions, found.weights, strict=True) if weight > 0
     ]
-    bought, praised = ([one for one, action in liked if action in own] for own in (("purchase",), ("like", "rate")))
+    bought, praised = ([one for one, action in liked if action in own] for own in (("purchase", "rate"), ("like",)))
     return (praised + bought)[::-1][:PURCHASES]
 
 

@@ -28,6 +28,7 @@ LIVE_HISTORY, SPARE = 30, 15
 NEARBY_SOURCES, NEARBY_FACTS, NEARBY = 10, 3_000, 400
 DIVERSE_POOL = 200
 NO_TASTES = Tastes(*(np.zeros(0, kind) for kind in (int, int, int, float, int, float)))
+_SIGNS = {"like": 1.0, "dislike": -1.0}
 Listed = list[tuple[str, list[Term]]]
 
 
@@ -117,9 +118,12 @@ class Ranker:
         facts = Matrix(sparse.vstack([Matrix(stored), self._live(self.sources[older:])], format="csr"))
         facts.eliminate_zeros()
         found = History.of(numbers, self.person.weights[-HISTORY:], self.person.times[-HISTORY:], facts)
-        liked = {one for one, action in zip(self.person.ids, self.person.actions, strict=True) if action == "like"}
-        liked = {one for one in liked if one not in self.catalogue.numbers}
-        found.wishes = [one for one in facts.indices.tolist() if self.catalogue.values[one] in liked] if liked else []
+        opinions = zip(self.person.ids, self.person.actions, strict=True)
+        signs = {
+            one: _SIGNS[action] for one, action in opinions if action in _SIGNS and one not in self.catalogue.numbers
+        }
+        named = ((column, self.catalogue.values[column]) for column in (facts.indices.tolist() if signs else ()))
+        found.wishes = {column: signs[one] for column, one in named if one in signs}
         return found
 
     @cached_property

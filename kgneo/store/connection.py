@@ -43,7 +43,9 @@ class Settings:
         return replace(self, isa=sorted({*self.isa, *relations}))
 
     def to_json(self) -> str:
-        return json.dumps(self, default=vars, ensure_ascii=False, sort_keys=True)
+        return json.dumps(
+            {name: one for name, one in vars(self).items() if one}, default=vars, ensure_ascii=False, sort_keys=True
+        )
 
     @classmethod
     def from_json(cls, text: str | None) -> "Settings":

@@ -63,6 +63,7 @@ def test_the_audit_from_scores_to_judgements(graph, cypher, tmp_path):
     judged = graph.audit(labels=labels)
     assert (len(labels), judged.basis) == (120, "judgements")
     assert judged.interval[0] < truth < judged.interval[1]
+    graph.audit(sample=900)
     assert [graph.audit(last=last).accuracy for last in (False, True)] == [judged.accuracy] * 2
     picked = [{"head": one.head, "relation": one.relation, "tail": one.tail, "label": 1} for one in found[1:3]]
     assert "give no estimate" in str(graph.audit(labels=picked).notes)
@@ -87,6 +88,8 @@ def test_the_audit_from_scores_to_judgements(graph, cypher, tmp_path):
     verdicts = [one for (one,) in cypher(PROBABILITIES)]
     assert set(verdicts) == {0, 1}
     assert graph.remove(wrong=True, yes=True).counts["facts removed"] == verdicts.count(0)
+    graph.load(triples=rows(wrong))
+    assert sorted(one for (one,) in cypher(PROBABILITIES)) == sorted(verdicts)
 
 
 def test_a_clean_graph_is_not_called_dirty(own_demo):
@@ -96,6 +99,9 @@ def test_a_clean_graph_is_not_called_dirty(own_demo):
     assert (found.accuracy > 0.95, found.notes[0][:7]) == (True, "No fact")
     assert own_demo.check("Nolan", "director", "Inception")[0].likelier.head == "inception"
     own_demo.judge("Inception", "director", "Nolan", right=False)
+    assert own_demo.audit().interval[0] > 0.6
+    with pytest.raises(kgneo.InputError, match="verdict"):
+        own_demo.judge("Inception", "director", "Nolan", right=None)
     listed = [own_demo.recommend(where="director=Nolan", trusted=trusted) for trusted in (False, True)]
     assert {one.id for one in listed[0]} - {one.id for one in listed[1]} == {"inception"}
     with pytest.raises(kgneo.InputError, match="ends in"):

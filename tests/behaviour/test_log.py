@@ -34,9 +34,9 @@ def test_overlapping_exports_count_once_and_real_repeats_count(graph):
     assert graph.load(events=[event("v", "a", 5, event_id="e1")] * 2).counts["events added"] == 1
     assert graph.load(events=[event("v", "a", 9 * DAY, event_id="e1")]).counts["events added"] == 0
     added = [graph.load(events=[event("w", "a")], source=name).counts["events added"] for name in "xxy"]
-    assert added == [1, 0, 0]
-    assert graph.load(events=[event("v", "b", 9 * DAY, event_id="e1")]).counts["events added"] == 1
-    assert graph.status().counts.items() >= {"events": 7, "users": 3, "entities": 2}.items()
+    assert added == [1, 0, 1]
+    assert graph.load(events=[event("u", "b", 9 * DAY, event_id="e1")]).counts["events added"] == 1
+    assert graph.status().counts.items() >= {"events": 8, "users": 3, "entities": 2}.items()
 
 
 def test_spellings_of_a_time_are_one_instant(graph, write):
@@ -144,6 +144,8 @@ def test_a_value_is_a_rating_and_a_typo_does_not_change_the_scale(graph, cypher,
     graph.record("u1", "late", value=1)
     assert graph.build().counts.items() >= {"rating scale": 5, "ratings off the scale": 1, "events kept": 12}.items()
     assert {item: weight for _, item, weight in cypher(ACTED)} == {"great": 1, "awful": -0.8, "typo": 0, "late": -0.8}
+    counted = graph.load(events=[{"user": "w", "item": f"song{n}", "value": 1 + n % 2} for n in range(4)])
+    assert ("quantities" in counted.tables[0].notes[0], graph.profile("w").entities != []) == (True, True)
     with pytest.raises(kgneo.InputError, match="not a number"):
         graph.record("u1", "late", value=float("inf"))
 
@@ -161,6 +163,18 @@ def test_heat_is_not_swayed_by_one_user_a_wrong_clock_or_regretted_clicks(graph)
     found = graph.trending()
     assert (found[0].id, found[0].score > 5, "bait" in [one.id for one in found]) == ("liked", True, False)
     assert [graph.trending(method=method)[0].id for method in ("pagerank", "newton")] == ["liked"] * 2
+
+
+def test_a_removed_item_stays_removed_and_an_adopted_node_takes_its_clicks(graph, cypher):
+    rows = [event("u", item, 0) for item in ("1", "2")]
+    graph.load(events=rows)
+    graph.remove("2", yes=True)
+    graph.load(events=rows, source="again")
+    graph.build()
+    cypher("CREATE (:Movie {id: 1, title: 'Heat'})")
+    graph.adopt()
+    graph.build()
+    assert cypher("MATCH (n:KgEntity) RETURN n.kg_id, n.title, COUNT { ()-[:KG_ACTED_ON]->(n) }") == [["1", "Heat", 1]]
 
 
 def test_a_stray_click_does_not_revive_an_old_page(graph):

@@ -5,7 +5,7 @@ import pytest
 import kgneo
 from kgneo.recommend import items, model
 from kgneo.recommend.catalogue import Catalogue
-from kgneo.recommend.pairing import family
+from kgneo.recommend.pairing import families
 from kgneo.recommend.recommend import FITTED
 from kgneo.store.queries import query
 
@@ -64,6 +64,7 @@ def test_a_build_stores_the_facts_that_it_gathered(demo):
 
 def test_little_is_known(demo):
     assert set(ids(demo.recommend(like="Nolan", k=3))) <= set(ids(demo.recommend(where="director=Nolan")))
+    assert "Nolan" not in str([one.reasons for one in demo.recommend(like="Inception", dislike="Nolan", k=5)])
     hot, wary = demo.recommend("nobody"), demo.recommend(dislike="Interstellar")
     assert (wary.fallback, "dislikes" in [reason.kind for one in wary for reason in one.reasons]) == (True, True)
     assert ids(demo.recommend("nobody", diversity=1)) != ids(hot)
@@ -74,6 +75,8 @@ def test_little_is_known(demo):
     [
         ("Bike", "Bike Light", False),
         ("Coffee", "Coffee Cream", False),
+        ("Orange Juice", "Juice", False),
+        ("Mug", "Red Mug", True),
         ("Light Blue Mug", "Cream Mug", True),
         ("Bottle 300ml", "Bottle 0.5 L", True),
         ("T恤 红", "T恤 蓝", True),
@@ -81,7 +84,7 @@ def test_little_is_known(demo):
     ],
 )
 def test_variants_are_told_by_name(first, second, same):
-    assert (family(first) == family(second)) == same
+    assert (len(set(families([first, second]))) == 1) == same
 
 
 def test_constraints_and_critiques(demo):
