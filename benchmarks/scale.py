@@ -138,7 +138,7 @@ def crowd(data):
             return times
 
         with ThreadPoolExecutor(CLIENTS) as pool:
-            for seed, seconds in enumerate((LOAD_SECONDS / 3, LOAD_SECONDS)):
+            for seed, seconds in enumerate([LOAD_SECONDS] * 3):
                 seeds = range(seed * CLIENTS, (seed + 1) * CLIENTS)
                 times = np.concatenate(list(pool.map(partial(ask, seconds), seeds)))
                 family = [psutil.Process(server.pid), *psutil.Process(server.pid).children(recursive=True)]

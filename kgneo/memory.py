@@ -1,5 +1,6 @@
-"""Refuse a job that cannot fit, before it starts."""
+"""Refuse a job that cannot fit before it starts, and pace the garbage collector."""
 
+import gc
 import os
 
 import psutil
@@ -18,3 +19,8 @@ def afford(job: str, size: float) -> None:
             f"{job} needs about {size / 1e9:.2g} GB of memory, and {free:.2g} GB are free. It was not started. Use a "
             "machine with more, or set KGNEO_MEMORY_GB to what it may take."
         )
+
+
+def collect_rarely() -> None:
+    """For a process of our own. Its many small objects form few cycles, so frequent collections only walk them."""
+    gc.set_threshold(100_000, 20, 100)

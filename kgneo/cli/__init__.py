@@ -10,6 +10,7 @@ import click
 from kgneo.cli import ask, audit, behaviour, data, db, ontology, recommend
 from kgneo.cli.options import graph_option
 from kgneo.errors import KgneoError
+from kgneo.memory import collect_rarely
 from kgneo.progress import log
 
 
@@ -47,6 +48,7 @@ for command in (
 def main() -> None:
     # The matrices of one question are tiny: a pool of BLAS threads only adds to start-up.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    collect_rarely()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

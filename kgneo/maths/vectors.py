@@ -61,12 +61,13 @@ def tf_idf(rows: Matrix) -> Matrix:
     return unit_rows(scaled(rows, by_column=idf(rows)))
 
 
-def packed(name: str, rows: Matrix) -> dict[str, NDArray[Any]]:
+def packed(name: str, rows: Matrix, kind: type = np.float32) -> dict[str, NDArray[Any]]:
     """As arrays for a stored model."""
-    parts = {"values": rows.data, "columns": rows.indices, "starts": rows.indptr, "shape": np.array(rows.shape)}
+    columns = rows.indices.astype(np.min_scalar_type(rows.shape[1]))
+    parts = {"values": rows.data.astype(kind), "columns": columns, "starts": rows.indptr, "shape": np.array(rows.shape)}
     return {f"{name}.{part}": array for part, array in parts.items()}
 
 
 def unpacked(name: str, arrays: Mapping[str, NDArray[Any]]) -> Matrix:
     values, columns, starts, shape = (arrays[f"{name}.{part}"] for part in ("values", "columns", "starts", "shape"))
-    return Matrix((values, columns, starts), shape=(int(shape[0]), int(shape[1])))
+    return Matrix((values.astype(np.float32), columns.astype(np.int32), starts), shape=(int(shape[0]), int(shape[1])))

@@ -30,18 +30,22 @@ class Recommender:
     def model(self) -> Model:
         found, blend = self.items.catalogue.model(), self.blend
         found.data |= {"labels": self.items.labels, "entities": self.entities}
-        found.arrays |= {name: getattr(blend, name) for name in ("counts", "tastes", "foretold", "weights")}
+        # Reading the model is most of a command's time, so its large arrays are stored at half precision.
+        found.arrays |= {name: getattr(blend, name).astype(np.float16) for name in ("tastes", "foretold")}
+        found.arrays |= {"counts": blend.counts, "weights": blend.weights}
         found.arrays |= {f"across {name}": one for name, one in self.across.items()} | {"domains": self.items.domains}
         for name, rows in blend.matrices.items():
-            found.arrays |= vectors.packed(name, rows)
+            found.arrays |= vectors.packed(name, rows, np.float16)
         return found
 
     @classmethod
     def read(cls, model: Model, standing: Model) -> "Recommender":
         catalogue, arrays = Catalogue.read(model), model.arrays
         matrices = {name: vectors.unpacked(name, arrays) for name, *_ in BEHAVIOUR}
-        own = (arrays[name] for name in ("tastes", "foretold", "weights"))
-        blend = Blend(catalogue, matrices, arrays["counts"], standing.arrays["standing"], *own)
+        tastes, foretold = (arrays[name].astype(np.float32) for name in ("tastes", "foretold"))
+        blend = Blend(
+            catalogue, matrices, arrays["counts"], standing.arrays["standing"], tastes, foretold, arrays["weights"]
+        )
         across = {name.removeprefix("across "): one for name, one in arrays.items() if name.startswith("across ")}
         return cls(Items(catalogue, model.data["labels"], arrays["domains"]), blend, across, model.data["entities"])
 

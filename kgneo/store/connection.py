@@ -71,6 +71,7 @@ class Store:
         self._version: str | None = None
         # Seconds after which the server gives a read up.
         self.timeout: float | None = None
+        self.cache_units = CACHE_UNITS
         # Given a name and descriptions of its bearers, it returns the place of the one that is meant.
         self.choose: Callable[[str, list[str]], int] | None = None
         self._wary = False
@@ -154,7 +155,7 @@ class Store:
 
     def remembered(self, name: str) -> dict[Any, Any]:
         """One of the `live` caches. All are emptied once what was `spend` on them passes a limit."""
-        if self.live.get("spent", 0) > CACHE_UNITS:
+        if self.live.get("spent", 0) > self.cache_units:
             self.live = {}
         cache: dict[Any, Any] = self.live.setdefault(name, {})
         return cache

@@ -18,10 +18,13 @@ from fastapi.staticfiles import StaticFiles
 from kgneo.errors import InputError, KgneoError, NotFoundError, ServerError
 from kgneo.graph import Graph, connect
 from kgneo.graph.base import Texts
+from kgneo.memory import collect_rarely
 from kgneo.store import models
 from kgneo.web.guard import Guard
 
 SECONDS, MOST_RESULTS, WAITING, THREADS = 20, 100, 256, 2
+# Each thread's share: small enough to be full, and so to stop growing, within seconds of heavy use.
+CACHE_UNITS = 500_000
 # Each route's options. Those that read or write files, or start a long job, are not offered.
 _FILTER = " k type where"
 QUESTIONS = {
@@ -71,7 +74,7 @@ class Answers:
             self._own.graph = connect(**self._target)
         graph: Graph = self._own.graph
         try:
-            graph.store.timeout = SECONDS
+            graph.store.timeout, graph.store.cache_units = SECONDS, CACHE_UNITS
             if name == "check" and "audit" not in models.fingerprints(graph.store):
                 raise InputError("This graph has not been audited. Run `kgneo audit`.")
             return _json(getattr(graph, name)(**options, **FIXED.get(name, {})).to_dict())
@@ -145,4 +148,5 @@ def create(target: Mapping[str, Any], token: str | None) -> Guard:
 
 def from_environment() -> Guard:
     """For uvicorn's worker processes."""
+    collect_rarely()
     return create(**json.loads(os.environ["KGNEO_SERVE"]))
