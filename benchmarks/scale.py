@@ -16,7 +16,7 @@ import psutil
 from datasets import command, report, timed
 
 import kgneo
-from kgneo.store.queries import query
+from kgneo.queries import query
 from kgneo.text.fold import key
 
 WARM_UP, ASKED, MOST_SECONDS = 60, 100, 6

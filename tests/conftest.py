@@ -9,7 +9,7 @@ import pytest
 from hypothesis import settings
 
 import kgneo
-from kgneo.demo import fill
+from kgneo.graph.filling import fill
 from kgneo.server.managed import Credentials, ManagedServer
 
 IMAGE = "neo4j:5.26.30-community"

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from kgneo.maths import compiled
-from kgneo.maths.triples import Column, Facts, Triples
+from kgneo.maths.arrays import Column
+from kgneo.maths.triples import Facts, Triples
 from kgneo.maths.vectors import Matrix
 
 LIKENESS = ("lift", "least lift", "most lift", "confidence", "mean confidence", "seen")

@@ -15,7 +15,7 @@ from kgneo.errors import InputError
 from kgneo.explore.wording import chosen, sentence
 from kgneo.ingest.options import ReadOptions
 from kgneo.link.selection import Selection
-from kgneo.maths.triples import Column
+from kgneo.maths.arrays import Column
 from kgneo.memory import afford
 from kgneo.parallel import mapping
 from kgneo.progress import log

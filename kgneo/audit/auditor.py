@@ -11,10 +11,11 @@ from kgneo.audit.classifier import ERRORS, Classifier, folds_of
 from kgneo.audit.evidence import FEATURES, RULE_SLOTS
 from kgneo.audit.known import Known
 from kgneo.explore.wording import joined, sentence
+from kgneo.maths.arrays import Column
 from kgneo.maths.embedding import Embedding
 from kgneo.maths.lambdamart import Trees
 from kgneo.maths.top import best
-from kgneo.maths.triples import Column, Triples
+from kgneo.maths.triples import Triples
 from kgneo.parallel import Map
 from kgneo.results import Fact, Reason
 from kgneo.store.models import Model

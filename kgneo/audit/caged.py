@@ -4,7 +4,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from kgneo.maths.triples import Column, Facts, Triples
+from kgneo.maths.arrays import Column
+from kgneo.maths.triples import Facts, Triples
 
 WIDTH = 32
 NEIGHBOURS = 4

@@ -7,10 +7,11 @@ import numpy as np
 
 from kgneo.audit.evidence import Evidence, rule_keys, rule_weights, ruled
 from kgneo.maths import embedding, lambdamart
+from kgneo.maths.arrays import Column
 from kgneo.maths.embedding import Embedding, Recipe
 from kgneo.maths.hashing import mix
 from kgneo.maths.lambdamart import Trees
-from kgneo.maths.triples import Column, Facts, Triples, nothing_hidden
+from kgneo.maths.triples import Facts, Triples, nothing_hidden
 from kgneo.parallel import Map
 
 FOLDS = 4

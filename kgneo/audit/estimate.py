@@ -6,9 +6,10 @@ import numpy as np
 from scipy import optimize, special
 
 from kgneo.audit.classifier import ERRORS
+from kgneo.maths.arrays import Column
 from kgneo.maths.intervals import Z95, wilson
 from kgneo.maths.pagerank import pagerank
-from kgneo.maths.triples import Column, Facts
+from kgneo.maths.triples import Facts
 
 IMPORTANCES = ("uniform", "structure", "relation")
 THRESHOLDS = ("mixture", "lambda0", "lambda1", "lambda1-prime", "z-score", "globalopt")

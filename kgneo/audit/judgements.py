@@ -17,11 +17,11 @@ from kgneo.ingest.columns import TRIPLES, Kind
 from kgneo.ingest.options import ReadOptions
 from kgneo.ingest.stage import Stage
 from kgneo.ingest.tables import BadRowError, checked, guarded, open_table
-from kgneo.maths.triples import Column
+from kgneo.maths.arrays import Column
+from kgneo.queries import query
 from kgneo.results import Fact, TableReport
 from kgneo.store import models
 from kgneo.store.connection import Store
-from kgneo.store.queries import query
 from kgneo.store.writer import Statement, statement, writing
 from kgneo.text.fold import key as folded
 

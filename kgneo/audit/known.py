@@ -7,12 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from kgneo.audit.evidence import Described, Evidence
+from kgneo.maths.arrays import Column
 from kgneo.maths.hashing import hashes, mix
-from kgneo.maths.triples import Column, Facts, Triples
+from kgneo.maths.triples import Facts, Triples
+from kgneo.queries import query
 from kgneo.results import Fact
 from kgneo.store import entities, models, naming, projection
 from kgneo.store.connection import Store
-from kgneo.store.queries import query
 from kgneo.store.relations import relations
 from kgneo.store.writer import Writer, statement
 

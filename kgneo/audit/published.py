@@ -6,8 +6,9 @@ from kgneo.audit.classifier import FOLDS, folds_of
 from kgneo.audit.evidence import rule_keys, rule_weights, ruled
 from kgneo.extras import require
 from kgneo.maths import embedding
+from kgneo.maths.arrays import Column
 from kgneo.maths.embedding import RECIPES
-from kgneo.maths.triples import Column, Facts, Triples
+from kgneo.maths.triples import Facts, Triples
 from kgneo.parallel import Map
 
 METHODS = (*RECIPES, "caged", "kgttm")

@@ -9,9 +9,10 @@ import numpy as np
 from kgneo.behaviour import cleaning
 from kgneo.behaviour.events import Events, whole_log
 from kgneo.behaviour.rules import CLICK_HALF_LIFE, rules_of
-from kgneo.behaviour.tastes import Column, Tastes, interest, rating_scale, settle
+from kgneo.behaviour.tastes import Tastes, interest, rating_scale, settle
 from kgneo.errors import InputError
 from kgneo.ingest.actions import OPINIONS
+from kgneo.maths.arrays import Column
 from kgneo.maths.heat import Votes
 from kgneo.parallel import Map
 from kgneo.store import log

@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from kgneo.errors import InputError
 from kgneo.ingest.actions import action_of
 from kgneo.ingest.events import COLUMNS, YEAR_2200
+from kgneo.queries import query
 from kgneo.store.connection import Store
 from kgneo.store.log import Block, State
-from kgneo.store.queries import query
 from kgneo.store.writer import Statement, statement
 
 BLOCK_ROWS = 200_000

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from kgneo.behaviour.behaviour import Behaviour
-from kgneo.behaviour.tastes import Column
+from kgneo.maths.arrays import Column
 from kgneo.maths.top import best_in_groups
 from kgneo.store.derived import Ends, Links, write_links, write_nodes
 from kgneo.store.writer import Writer

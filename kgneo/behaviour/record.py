@@ -9,9 +9,9 @@ from kgneo.ingest.actions import action_of
 from kgneo.ingest.events import instant, number_of, spelled_time
 from kgneo.ingest.tables import BadRowError, checked, text
 from kgneo.ingest.values import Spelling
+from kgneo.queries import query
 from kgneo.results import Report
 from kgneo.store.connection import Store
-from kgneo.store.queries import query
 
 
 def record(store: Store, given: Mapping[str, Any]) -> Report:

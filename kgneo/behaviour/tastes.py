@@ -4,12 +4,10 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from kgneo.behaviour.rules import Rules
 from kgneo.ingest.actions import OPINIONS
-
-Column = NDArray[Any]
+from kgneo.maths.arrays import Column
 
 
 @dataclass

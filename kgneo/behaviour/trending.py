@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from kgneo.behaviour.behaviour import Behaviour, behaviour, require_log
-from kgneo.behaviour.tastes import Column
 from kgneo.errors import InputError
 from kgneo.explore.wording import chosen, duration
 from kgneo.ingest.events import instant, spelled_time
 from kgneo.link.selection import Selection
 from kgneo.maths import heat
-from kgneo.maths.heat import DAY, Floats, Votes
+from kgneo.maths.arrays import Column, Floats
+from kgneo.maths.heat import DAY, Votes
 from kgneo.maths.pagerank import pagerank, xing_ghorbani
 from kgneo.maths.top import best
 from kgneo.results import Reason, Trend, Trending

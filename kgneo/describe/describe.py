@@ -8,15 +8,17 @@ from typing import Any
 
 from kgneo.describe.alignment import Knowledge, Topic, needs_space, spelled_value, tokens_of, topic_of
 from kgneo.errors import InputError
+from kgneo.explore.around import facts_around
 from kgneo.explore.wording import chosen, sentence
 from kgneo.extras import require
 from kgneo.link.resolve import resolve
+from kgneo.link.selection import Selection
+from kgneo.queries import query
 from kgneo.results import Copied, Description, Fact
 from kgneo.store import entities, models, naming
 from kgneo.store.connection import Store
 from kgneo.store.entities import Entity
 from kgneo.store.neighbourhood import Slot
-from kgneo.store.queries import query
 from kgneo.store.relations import relations
 from kgneo.text.fold import language
 from kgneo.text.words import spell_out
@@ -105,9 +107,6 @@ def _plain(store: Store, entity: Entity, facts: list[Fact], sentences: int, lang
 
 def _incoming(store: Store, entity: Entity, lang: str) -> list[Piece]:
     """For an entity that only others' facts mention."""
-    from kgneo.link.selection import Selection
-    from kgneo.search.card import facts_around
-
     pieces: list[Piece] = []
     around = facts_around(store, entity, 1, Selection(), lang)[0]
     for fact in [one for one in around if one.head != entity.id][:SENTENCES]:

@@ -55,7 +55,7 @@ def examples(store: Store, given: Given) -> list[tuple[Group, str]]:
 
 def train_concept(store: Store, given: Given) -> Report:
     if given.method == "giant":
-        from kgneo.ontology.giant import train
+        from kgneo.topics.giant import train
 
         return train(store, examples(store, given))
     given.choose("default", "crf", "giant")

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from kgneo.behaviour.tastes import Column
 from kgneo.describe import guard
 from kgneo.describe.alignment import Topic, topic_of
 from kgneo.describe.describe import facts_of
@@ -15,11 +14,12 @@ from kgneo.errors import InputError
 from kgneo.evaluate.labels import Given
 from kgneo.extras import require
 from kgneo.maths import embedding
+from kgneo.maths.arrays import Column
 from kgneo.maths.triples import Facts
+from kgneo.queries import query
 from kgneo.results import Report
 from kgneo.store import entities, models, projection
 from kgneo.store.connection import Store
-from kgneo.store.queries import query
 from kgneo.store.writer import writing
 from kgneo.text.fold import language
 

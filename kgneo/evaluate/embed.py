@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 
 from kgneo.behaviour.behaviour import behaviour, require_log
-from kgneo.behaviour.tastes import Column, Tastes
+from kgneo.behaviour.tastes import Tastes
 from kgneo.errors import InputError
 from kgneo.evaluate import recommend
 from kgneo.evaluate.labels import Given
 from kgneo.evaluate.metrics import roc_auc
 from kgneo.maths import item_vectors
+from kgneo.maths.arrays import Column
 from kgneo.maths.top import best_in_groups
 from kgneo.maths.vectors import Matrix, matrix
 from kgneo.recommend import learned, methods

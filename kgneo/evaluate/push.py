@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from kgneo.behaviour.tastes import Column
 from kgneo.errors import InputError
 from kgneo.evaluate.labels import Given, each, number, read_rows
 from kgneo.evaluate.metrics import roc_auc
 from kgneo.ingest.tables import Table, checked
 from kgneo.link.selection import Selection
 from kgneo.maths import click_mixture
+from kgneo.maths.arrays import Column
 from kgneo.maths.click_mixture import ClickMixture
 from kgneo.recommend import push
 from kgneo.recommend.model import stored

@@ -17,8 +17,8 @@ from kgneo.link.question import Question
 from kgneo.link.resolve import named
 from kgneo.link.selection import Selection
 from kgneo.maths import adversarial, lambdamart
+from kgneo.maths.arrays import Floats
 from kgneo.maths.lambdamart import Judged
-from kgneo.maths.similarity import Floats
 from kgneo.results import Report
 from kgneo.search import ranking
 from kgneo.search.search import search

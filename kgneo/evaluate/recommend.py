@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from kgneo.behaviour.behaviour import behaviour, require_log
-from kgneo.behaviour.tastes import Column, Tastes
+from kgneo.behaviour.tastes import Tastes
 from kgneo.errors import InputError
 from kgneo.evaluate.labels import Given, each, read_rows
 from kgneo.evaluate.metrics import mean, mean_interval, ndcg
 from kgneo.ingest.tables import checked
 from kgneo.link.selection import Selection
+from kgneo.maths.arrays import Column
 from kgneo.maths.factorising import Factors
 from kgneo.maths.vectors import Matrix
 from kgneo.memory import afford

@@ -11,15 +11,14 @@ from typing import Any
 import numpy as np
 
 from kgneo import limits
-from kgneo.maths.similarity import Floats
+from kgneo.maths.arrays import Floats, Ints
 from kgneo.maths.suggestion import WALK_STEPS, Counts
+from kgneo.queries import query, quote
 from kgneo.results import Fact
 from kgneo.store import entities, models, naming, subgraph
 from kgneo.store.connection import Store
 from kgneo.store.entities import Entity
 from kgneo.store.neighbourhood import Neighbourhood, Slot
-from kgneo.store.projection import Ints
-from kgneo.store.queries import query, quote
 from kgneo.store.relations import isa_relations, relations
 from kgneo.text.words import spell_out
 

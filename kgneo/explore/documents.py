@@ -5,10 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from kgneo.link.selection import Selection
+from kgneo.queries import query
 from kgneo.store.connection import Store
 from kgneo.store.models import Model
 from kgneo.store.projection import Projection
-from kgneo.store.queries import query
 from kgneo.store.writer import Statement, statement
 from kgneo.text import vectors
 from kgneo.text.fold import has_han, tokenize

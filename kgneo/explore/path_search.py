@@ -14,12 +14,11 @@ from scipy import sparse
 from kgneo import limits
 from kgneo.link.selection import Selection
 from kgneo.maths import similarity
+from kgneo.maths.arrays import Floats, Ints
 from kgneo.maths.paths import path_factors
-from kgneo.maths.similarity import Floats
 from kgneo.store import subgraph
 from kgneo.store.connection import Store
 from kgneo.store.neighbourhood import Neighbourhood
-from kgneo.store.projection import Ints
 
 # The facts read to expand the ends' neighbours, and then to score the paths that were found.
 EXPANDING_FACTS = 30_000

@@ -9,7 +9,7 @@ import numpy as np
 from rich.cells import cell_len, set_cell_size
 from scipy.sparse.csgraph import shortest_path
 
-from kgneo.maths.similarity import Floats
+from kgneo.maths.arrays import Floats
 from kgneo.results import RelationGraph
 
 EDGE_LENGTH = 210

@@ -19,13 +19,12 @@ from kgneo.link.resolve import resolve
 from kgneo.link.selection import Selection
 from kgneo.maths import related as maths
 from kgneo.maths import similarity
-from kgneo.maths.similarity import Floats
+from kgneo.maths.arrays import Floats, Ints
+from kgneo.queries import query
 from kgneo.results import Fact, Reason, Result, Results
 from kgneo.store import models, subgraph
 from kgneo.store.connection import Store
 from kgneo.store.neighbourhood import Neighbourhood, Slot, entity_count
-from kgneo.store.projection import Ints
-from kgneo.store.queries import query
 from kgneo.text import vectors
 from kgneo.text.fold import language
 from kgneo.text.words import content_words, terms

@@ -6,25 +6,23 @@ from functools import cached_property
 import numpy as np
 
 from kgneo import limits
-from kgneo.explore import documents
+from kgneo.explore import documents, embedded
 from kgneo.explore.wording import chosen
 from kgneo.link.linking import pair_relatedness
 from kgneo.link.resolve import resolve
 from kgneo.link.selection import Selection
 from kgneo.maths import similarity
-from kgneo.maths.similarity import Floats
+from kgneo.maths.arrays import Floats, Ints
+from kgneo.queries import query
 from kgneo.results import Fact, Named, Reason, Similar, Similarity
 from kgneo.store import subgraph
 from kgneo.store.connection import Store
 from kgneo.store.entities import Entity
 from kgneo.store.neighbourhood import Neighbourhood, entity_count, neighbourhoods
-from kgneo.store.projection import Ints
-from kgneo.store.queries import query
 from kgneo.text import vectors
 from kgneo.text.fold import language
 
 METHODS = ("default", "jaccard", "pmi", "log-pmi", "ngd", "adamic-adar", "relatedness", "coherence", "distributional")
-LEARNED = ("vectors", "bge", "ges", "eges", "m2grl")
 # How many facts are read to find candidates, and then to score more than the k that are asked for.
 SEARCH_FACTS = 6_000
 SPARE_FACTS = 4_000
@@ -108,14 +106,12 @@ def _from_counts(method: str, shared: Ints, first: int, second: Ints, adjacent: 
 
 
 def similar(store: Store, entity: str, other: str | None, method: str, k: int, selection: Selection) -> Similarity:
-    method = chosen("--method", method, METHODS + (LEARNED if other is None else ()))
+    method = chosen("--method", method, METHODS + (embedded.METHODS if other is None else ()))
     notes: list[str] = []
     source = resolve(store, entity, notes)
     lang = language(entity)
-    if method in LEARNED:
-        from kgneo.recommend import learned
-
-        results = learned.nearest(store, source.entity.id, method, k, selection, lang)
+    if method in embedded.METHODS:
+        results = embedded.nearest(store, source.entity.id, method, k, selection, lang)
         return Similarity(
             results, method, None, {}, notes=notes + ["It has no vector, or none near it passes."] * (not results)
         )

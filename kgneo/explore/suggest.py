@@ -13,7 +13,7 @@ from kgneo.explore.wording import chosen
 from kgneo.link.resolve import resolve_together
 from kgneo.link.selection import Selection
 from kgneo.maths import suggestion as maths
-from kgneo.maths.similarity import Floats
+from kgneo.maths.arrays import Floats
 from kgneo.results import Reason, Result, Suggestion, Suggestions
 from kgneo.store import subgraph
 from kgneo.store.connection import Store

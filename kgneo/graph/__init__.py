@@ -35,13 +35,13 @@ class Graph(Asking, Recommending, Keeping):
         self, command: str, rows: Iterable[Any], *, scheduler: str | None = None, **options: Any
     ) -> Iterator[dict[str, Any]]:
         """As `--input`: a command's JSON object, or an `error`, for each dict of its arguments, in order."""
-        from kgneo.batch import each
+        from kgneo.graph.batch import each
 
         return each(self, command, rows, options, scheduler)
 
     def demo(self) -> Graph:
         """Fill the managed graph `demo`, whichever graph this is, and return it."""
-        from kgneo.demo import fill
+        from kgneo.graph.filling import fill
 
         return fill(connect("demo", home=self.db.home))
 

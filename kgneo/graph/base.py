@@ -57,7 +57,7 @@ class Base:
         self.store.require_graph()
         if not trusted:
             return self.store
-        from kgneo.store.queries import query
+        from kgneo.queries import query
 
         wary = self.store.wary()
         wary.refresh()

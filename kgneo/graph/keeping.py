@@ -115,7 +115,7 @@ class Keeping(Base):
         """Delete users' events, or those before a time, and rebuild all that came from them."""
         from kgneo.maintain.forget import forget
 
-        return forget(self._loaded(), many(user), before, yes)
+        return forget(self._loaded(), many(user), before, yes, self.train)
 
     def remove(
         self,

@@ -7,8 +7,8 @@ from itertools import pairwise
 from kgneo.link import matching
 from kgneo.link.matching import EXACT, Match
 from kgneo.link.question import Question, Span
+from kgneo.queries import query
 from kgneo.store.connection import Store
-from kgneo.store.queries import query
 from kgneo.text import names, vectors
 
 NAMESAKES = 20

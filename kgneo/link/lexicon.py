@@ -7,13 +7,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from kgneo.link.knowledge import CONCEPT_WORDS, slot_key
+from kgneo.queries import query
 from kgneo.store import entities
 from kgneo.store.connection import Store
 from kgneo.store.entities import Entity
 from kgneo.store.models import Model
 from kgneo.store.neighbourhood import Slot
 from kgneo.store.projection import Projection
-from kgneo.store.queries import query
 from kgneo.store.relations import isa_relations
 from kgneo.text.fold import fold
 from kgneo.text.words import content_words, spell_out, stem

@@ -20,9 +20,9 @@ from kgneo.link.question import FILLERS, Context, Question, Span
 from kgneo.link.slot_features import COLUMN, COLUMNS, Matrix, Profile, SlotScorer, own_nearness, profile
 from kgneo.maths import similarity
 from kgneo.maths.assignment import affordable, best_assignment
+from kgneo.queries import query
 from kgneo.store.connection import Store
 from kgneo.store.neighbourhood import Neighbourhood, entity_count, neighbourhoods
-from kgneo.store.queries import query
 from kgneo.store.relations import isa_relations
 from kgneo.text import vectors
 from kgneo.text.fold import has_han

@@ -8,9 +8,9 @@ from rapidfuzz import process
 from kgneo.errors import InputError, NotFoundError
 from kgneo.link import linking
 from kgneo.link.question import Question, Span
+from kgneo.queries import query
 from kgneo.store.connection import Store
 from kgneo.store.neighbourhood import Neighbourhood, entity_count, neighbourhoods
-from kgneo.store.queries import query
 from kgneo.text import names
 from kgneo.text.fold import key
 

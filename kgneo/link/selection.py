@@ -10,10 +10,10 @@ from typing import Any
 from kgneo.errors import InputError
 from kgneo.ingest.values import Spelling
 from kgneo.link import linking, resolve
+from kgneo.queries import query, quote
 from kgneo.store import naming
 from kgneo.store.connection import Store
 from kgneo.store.neighbourhood import Slot, neighbourhoods
-from kgneo.store.queries import query, quote
 from kgneo.store.relations import isa_relations, relations, tokens
 from kgneo.text.fold import key, words
 from kgneo.text.words import spell_out, stem

@@ -12,10 +12,10 @@ from kgneo.ingest.columns import ENTITIES
 from kgneo.maintain import log_items
 from kgneo.maintain.record import spelled
 from kgneo.maintain.reindex import reindex
+from kgneo.queries import query
 from kgneo.results import Adopted
 from kgneo.store.connection import Store
 from kgneo.store.naming import Layout
-from kgneo.store.queries import query
 from kgneo.store.writer import Writer, statement, writing
 from kgneo.text.fold import key
 

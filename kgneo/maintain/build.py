@@ -9,12 +9,12 @@ from kgneo.maintain.reindex import reindex
 from kgneo.memory import afford
 from kgneo.parallel import Map, mapping
 from kgneo.progress import log
+from kgneo.queries import query
 from kgneo.results import Report, Status
 from kgneo.store import log as events
 from kgneo.store import models, projection
 from kgneo.store.connection import FORMAT, Store
 from kgneo.store.projection import Projection
-from kgneo.store.queries import query
 from kgneo.store.relations import isa_relations
 from kgneo.store.writer import Writer, writing
 

@@ -7,10 +7,10 @@ from kgneo.ingest.stage import Stage
 from kgneo.maintain import import_files
 from kgneo.maintain.merge import Merge
 from kgneo.progress import log
+from kgneo.queries import query
 from kgneo.server import backup
 from kgneo.server.managed import ManagedServer
 from kgneo.store.connection import Store
-from kgneo.store.queries import query
 from kgneo.store.writer import writing
 
 LEAST_FACTS = 1_000_000

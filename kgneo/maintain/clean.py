@@ -1,9 +1,9 @@
 """`clean`: take what kgneo added out of the graph."""
 
 from kgneo.errors import ConfirmationError
+from kgneo.queries import query
 from kgneo.results import Report
 from kgneo.store.connection import Store
-from kgneo.store.queries import query
 from kgneo.store.writer import drop_schema, statement, writing
 
 DELETE_BATCH = 10_000

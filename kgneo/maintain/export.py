@@ -14,12 +14,12 @@ from kgneo.ingest.events import COLUMNS, spelled_time
 from kgneo.ingest.tables import guarded
 from kgneo.ingest.values import Spelling
 from kgneo.maintain.record import spelled
+from kgneo.queries import query
 from kgneo.results import Report
 from kgneo.store import entities, log, naming
 from kgneo.store.connection import Store
 from kgneo.store.entities import Entity
 from kgneo.store.naming import FACT_LAYOUT, ROLES, as_list
-from kgneo.store.queries import query
 
 FORMATS = ("csv", "jsonl")
 FACT_COLUMNS = ["head", "relation", "tail"]

@@ -9,10 +9,10 @@ from typing import Any
 
 from kgneo.ingest.stage import Stage
 from kgneo.maintain.record import OWN, spelled, stored
+from kgneo.queries import query
 from kgneo.store import naming
 from kgneo.store.connection import Store
 from kgneo.store.naming import FACT_LAYOUT, as_list
-from kgneo.store.queries import query
 from kgneo.store.writer import Statement, statement
 
 BATCH = 40_000

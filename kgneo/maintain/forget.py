@@ -1,5 +1,6 @@
 """`forget`: take a person, or old events, out of the log and of all that is derived from it."""
 
+from collections.abc import Callable
 from contextlib import closing
 from typing import Any
 
@@ -19,7 +20,8 @@ _FROM_LOG = {"irgan": "recommend", "embed": "embed"}
 _PEOPLE = 'SELECT "user" FROM {0} UNION SELECT target_user FROM {0}'
 
 
-def forget(store: Store, users: list[str], before: Any, yes: bool) -> Report:
+def forget(store: Store, users: list[str], before: Any, yes: bool, train: Callable[..., Report]) -> Report:
+    """`train` takes a task and its `method`, and fits again a model that learned from the users."""
     if not users and before is None:
         raise InputError("Say what to forget: --user ID, or --before TIME.")
     if unknown := log.missing(store, "KgUser", users):
@@ -51,11 +53,8 @@ def forget(store: Store, users: list[str], before: Any, yes: bool) -> Report:
         writer.wait()
         notes = rebuild(store, writer).notes
     for name, model in trained.items():
-        from kgneo.evaluate import labels, tasks
-
-        store.refresh()
         try:
-            tasks.train(store, _FROM_LOG[name], labels.Given(method=model.data["method"]))
+            train(_FROM_LOG[name], method=model.data["method"])
         except InputError as error:
             notes.append(f"The {name} model was dropped, and could not be trained again: {error}")
     return Report({"events forgotten": doomed, "users forgotten": len(gone), "items forgotten": orphans}, notes=notes)

@@ -15,11 +15,11 @@ from kgneo.ingest.stage import Stage, check_count
 from kgneo.ingest.tables import Table, existing, extension, is_path, open_table
 from kgneo.maintain import bulk
 from kgneo.maintain.merge import Merge
+from kgneo.queries import query
 from kgneo.results import Loaded, TableReport
 from kgneo.server.database import Database
 from kgneo.store import naming
 from kgneo.store.connection import Store
-from kgneo.store.queries import query
 from kgneo.store.writer import statement, writing
 
 Inputs = Mapping[str, Sequence[Any]]

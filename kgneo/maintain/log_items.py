@@ -5,8 +5,8 @@ from contextlib import closing
 from kgneo.ingest.stage import Stage
 from kgneo.maintain.changes import Changes
 from kgneo.maintain.merge import ENTITY_BATCH, Merge
+from kgneo.queries import query
 from kgneo.store import entities, log
-from kgneo.store.queries import query
 from kgneo.store.writer import Writer
 
 SOURCE = "the log"

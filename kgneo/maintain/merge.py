@@ -16,10 +16,10 @@ from kgneo.maintain.changes import Changes
 from kgneo.maintain.facts import FactBatch, head_batches
 from kgneo.maintain.record import Record
 from kgneo.progress import progress
+from kgneo.queries import query
 from kgneo.store import entities
 from kgneo.store.connection import Store
 from kgneo.store.entities import Entity
-from kgneo.store.queries import query
 from kgneo.store.writer import Statement, Writer, statement
 from kgneo.text.words import terms
 

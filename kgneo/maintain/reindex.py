@@ -5,9 +5,9 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from kgneo.maintain.changes import index_entries
+from kgneo.queries import query
 from kgneo.store import entities
 from kgneo.store.connection import Store
-from kgneo.store.queries import query
 from kgneo.store.writer import Writer, statement
 from kgneo.text import names
 

@@ -13,10 +13,10 @@ from kgneo.maintain import load
 from kgneo.maintain.changes import Changes
 from kgneo.maintain.facts import BATCH, head_batches
 from kgneo.maintain.record import Record, spelled
+from kgneo.queries import query
 from kgneo.results import Report
 from kgneo.store import entities, naming
 from kgneo.store.connection import Store
-from kgneo.store.queries import query
 from kgneo.store.writer import Statement, statement, writing
 
 DELETE_BATCH = 10_000

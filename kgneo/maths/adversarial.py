@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, softmax
 
-from kgneo.maths.lambdamart import Floats, Judged
+from kgneo.maths.arrays import Floats
+from kgneo.maths.lambdamart import Judged
 
 HIDDEN = 32
 PRETRAINING, ROUNDS = 15, 20

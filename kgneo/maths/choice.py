@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import optimize, sparse
 
-Floats = NDArray[np.float64]
+from kgneo.maths.arrays import Floats
 
 
 def fit_choice(

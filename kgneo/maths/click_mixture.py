@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import optimize
 from scipy.special import expit, log_expit, log_softmax, logsumexp
 
-Floats = NDArray[np.float64]
+from kgneo.maths.arrays import Floats
+
 PENALTY = 0.5
 
 

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kgneo.maths import compiled
+from kgneo.maths.arrays import Column
 from kgneo.maths.scoring import MODELS, ONE, ZERO, score
-from kgneo.maths.triples import Column, Facts, Paths, Triples
+from kgneo.maths.triples import Facts, Paths, Triples
 
 Table = NDArray[np.float32]
 

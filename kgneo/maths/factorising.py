@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from kgneo.maths import compiled
+from kgneo.maths.arrays import Dense
 from kgneo.maths.vectors import Matrix, scaled
 
-Dense = NDArray[np.float32]
 CONFIDENCE = 2.0
 
 

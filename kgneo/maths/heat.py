@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import optimize
 
-Floats = NDArray[np.float64]
+from kgneo.maths.arrays import Floats
+
 DAY = 86_400.0
 HALF_LIVES = DAY * np.array([1 / 48, 1 / 12, 1 / 3, 1, 3, 7, 21, 60, 180])
 # With too little past to test on, heat halves in a day.

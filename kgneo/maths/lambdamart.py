@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kgneo.errors import KgneoError
+from kgneo.maths.arrays import Floats
 
-Floats = NDArray[np.float64]
 PARAMETERS = {
     "objective": "lambdarank",
     "metric": "ndcg",

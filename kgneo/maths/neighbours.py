@@ -5,13 +5,12 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import linalg, sparse
 
+from kgneo.maths.arrays import Dense
 from kgneo.maths.top import best
 from kgneo.maths.vectors import Matrix, empty, matrix, scaled
 
-Dense = NDArray[np.float32]
 # EASE inverts a matrix of at most this side: over the users if there are so few, and else the most liked items.
 DENSE_SIDE = 6_000
 BLOCK_CELLS = 10_000_000

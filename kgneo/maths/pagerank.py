@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from kgneo.maths.arrays import Floats
+
 DAMPING = 0.85
-Floats = NDArray[np.float64]
 Nodes = NDArray[np.integer]
 
 

@@ -1,9 +1,8 @@
 """Score a path by specificity, connectivity and cohesiveness (Aggarwal, Bhatia and Misra, 2016)."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from kgneo.maths.arrays import Floats
 
 
 def path_factors(doc_counts: Floats, steps: Floats, skips: Floats, literal: bool = False) -> Floats:

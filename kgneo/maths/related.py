@@ -1,10 +1,10 @@
 """The components of related entity finding (Bron, Balog and de Rijke, 2010)."""
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.special import xlogy
 
-Floats = NDArray[np.float64]
+from kgneo.maths.arrays import Floats
 
 
 def _tables(both: ArrayLike, first: ArrayLike, second: ArrayLike, total: int) -> tuple[Floats, Floats]:

@@ -8,7 +8,8 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from kgneo.maths.arrays import Floats
+
 T = TypeVar("T", bound=Hashable)
 SMOOTHING = 0.9
 WALK_STEPS = 4

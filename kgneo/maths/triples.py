@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kgneo.maths import compiled
+from kgneo.maths.arrays import Column
 
 # Rows of (head, relation, tail).
 Triples = NDArray[np.int32]
-Column = NDArray[Any]
 PATHS = 40
 
 

@@ -1,1 +1,1 @@
-"""Events and the ontology that clicks grow, and new terms for the taxonomy."""
+"""New terms for the taxonomy."""

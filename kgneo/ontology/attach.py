@@ -7,18 +7,18 @@ import numpy as np
 from scipy import sparse, special
 
 from kgneo import limits
-from kgneo.behaviour.tastes import Column
 from kgneo.errors import InputError
 from kgneo.link.question import Question
 from kgneo.link.resolve import named
 from kgneo.link.selection import Selection
+from kgneo.maths.arrays import Column
 from kgneo.maths.choice import fit_choice
 from kgneo.maths.top import best
 from kgneo.ontology.taxonomy import FEATURES, PRIOR, WEIGHTS, Taxonomy, Term
+from kgneo.queries import query
 from kgneo.results import Parent, Reason, Results
 from kgneo.store import entities, models
 from kgneo.store.connection import Store
-from kgneo.store.queries import query
 from kgneo.store.relations import isa_relations, tokens
 from kgneo.text.fold import language
 

@@ -12,11 +12,11 @@ from kgneo.link.resolve import exactly
 from kgneo.link.selection import Selection
 from kgneo.ontology import attach
 from kgneo.ontology.taxonomy import Term
+from kgneo.queries import query
 from kgneo.results import Named, Proposal, Reason, Report, Results
 from kgneo.store import entities, log, models
 from kgneo.store.connection import Store
 from kgneo.store.derived import Links, write_links, write_nodes
-from kgneo.store.queries import query
 from kgneo.store.relations import isa_relations, relations
 from kgneo.store.writer import statement, writing
 from kgneo.text.fold import key, language

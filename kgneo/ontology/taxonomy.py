@@ -9,8 +9,8 @@ import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import LCSseq, Levenshtein, Postfix, Prefix
 
-from kgneo.behaviour.tastes import Column
 from kgneo.maths import vectors as rows
+from kgneo.maths.arrays import Column
 from kgneo.maths.vectors import Matrix
 from kgneo.text import vectors
 from kgneo.text.fold import words

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from kgneo.behaviour.tastes import Column
 from kgneo.maths import neighbours
+from kgneo.maths.arrays import Column
 from kgneo.maths.vectors import Matrix, scaled, unit_rows
 
 RANK = 48

@@ -8,8 +8,9 @@ from functools import cached_property
 
 import numpy as np
 
-from kgneo.behaviour.tastes import Column, Tastes
+from kgneo.behaviour.tastes import Tastes
 from kgneo.maths import neighbours, vectors
+from kgneo.maths.arrays import Column
 from kgneo.maths.vectors import Matrix
 from kgneo.recommend.catalogue import PROPERTIES, Catalogue
 

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from kgneo.behaviour.tastes import Column
 from kgneo.maths import vectors
+from kgneo.maths.arrays import Column
 from kgneo.maths.vectors import Matrix
 from kgneo.store.models import Model
 

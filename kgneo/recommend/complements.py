@@ -8,11 +8,11 @@ from kgneo.errors import InputError
 from kgneo.explore.wording import chosen
 from kgneo.link.resolve import resolve
 from kgneo.link.selection import Selection
+from kgneo.queries import query
 from kgneo.results import Reason, Result, Results
 from kgneo.store import entities, log, models, naming
 from kgneo.store.connection import Store
 from kgneo.store.derived import Ends, Links
-from kgneo.store.queries import query
 from kgneo.text.fold import language
 
 if TYPE_CHECKING:

@@ -6,10 +6,11 @@ from itertools import pairwise
 import numpy as np
 
 from kgneo.behaviour.behaviour import behaviour, require_log
-from kgneo.behaviour.tastes import Column, Tastes
+from kgneo.behaviour.tastes import Tastes
 from kgneo.errors import InputError
 from kgneo.link.selection import Selection
 from kgneo.maths import neighbours
+from kgneo.maths.arrays import Column
 from kgneo.maths.vectors import Matrix, scaled
 from kgneo.parallel import mapping
 from kgneo.progress import progress

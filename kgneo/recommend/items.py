@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from kgneo.queries import query, quote
 from kgneo.recommend.catalogue import LINK, TAG, TYPE, WORDS, Catalogue, Value
 from kgneo.store import naming
 from kgneo.store.connection import Store
 from kgneo.store.entities import from_node
 from kgneo.store.projection import Projection
-from kgneo.store.queries import query, quote
 from kgneo.store.relations import tokens
 from kgneo.text.words import content_words
 

@@ -2,17 +2,13 @@
 
 import numpy as np
 
-from kgneo.behaviour.tastes import Column
-from kgneo.errors import InputError
-from kgneo.link.selection import Selection
+from kgneo.maths.arrays import Column
 from kgneo.recommend.blend import History
 from kgneo.recommend.catalogue import Catalogue
 from kgneo.recommend.methods import Scored, Scorer, of_vectors, signed
 from kgneo.recommend.terms import Term
-from kgneo.results import Reason, Similar
-from kgneo.store import models, naming
+from kgneo.store import models
 from kgneo.store.connection import Store
-from kgneo.store.queries import query
 from kgneo.store.writer import Writer, statement
 
 
@@ -22,13 +18,7 @@ def model_name(method: str) -> str:
 
 def trained(store: Store, method: str) -> models.Model:
     name = model_name(method)
-    model = store.cached(name, lambda: models.load(store, name))
-    if model is None or model.data["method"] != method:
-        raise InputError(
-            f"{method} is not trained. Run `kgneo train {'embed' if name == 'embed' else 'recommend'} --method "
-            f"{method}`."
-        )
-    return model
+    return models.trained(store, name, method, "embed" if name == "embed" else "recommend")
 
 
 def scorer(store: Store, catalogue: Catalogue, method: str) -> Scorer:
@@ -74,18 +64,3 @@ def write_vectors(writer: Writer, model: models.Model) -> None:
         ids = [model.data["ids"][at] for at in part.tolist()]
         writer.submit(statement("embed/write", ids=ids, vectors=model.arrays["items"][part].astype(float).tolist()))
     writer.wait()
-
-
-def nearest(store: Store, item: str, method: str, k: int, selection: Selection, lang: str) -> list[Similar]:
-    """By the vector index. `method` is `vectors` for whichever embedding was trained."""
-    if method != "vectors":
-        trained(store, method)
-    elif "embed" not in models.fingerprints(store):
-        raise InputError("No item embedding is trained. Run `kgneo train embed`.")
-    text, depth = query("embed/nearest", filter=selection.cypher), (k + 20) * (30 if selection else 2)
-    found = store.value(text, id=item, k=k, depth=depth, naming=store.naming(lang), **selection.parameters)
-    why = "点击和事实的嵌入向量相近" if lang == "zh" else "close in the embedding of clicks and facts"
-    return [
-        Similar(one, naming.display(name), cosine, [Reason("embedding", why, cosine)], [], 0, [])
-        for one, name, cosine in found
-    ]

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import optimize, sparse, special
 
-from kgneo.behaviour.tastes import Column, Tastes
+from kgneo.behaviour.tastes import Tastes
 from kgneo.maths import neighbours
+from kgneo.maths.arrays import Column
 from kgneo.maths.top import best
 from kgneo.maths.vectors import Matrix, binary, matrix, scaled
 from kgneo.recommend import blend, tuning

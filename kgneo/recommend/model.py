@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kgneo.behaviour.tastes import Column, Tastes
+from kgneo.behaviour.tastes import Tastes
 from kgneo.maths import vectors
+from kgneo.maths.arrays import Column
 from kgneo.recommend.blend import BEHAVIOUR, Blend
 from kgneo.recommend.catalogue import Catalogue
 from kgneo.recommend.items import Items, gather

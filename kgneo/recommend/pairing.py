@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kgneo.behaviour.tastes import Column
 from kgneo.maths import neighbours
+from kgneo.maths.arrays import Column
 from kgneo.maths.heat import DAY
 from kgneo.maths.top import best_in_groups
 from kgneo.maths.top_rows import shared

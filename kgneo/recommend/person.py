@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from kgneo.behaviour.rules import rules_of
-from kgneo.behaviour.tastes import Column, Tastes, interest, rating_scale, settle
+from kgneo.behaviour.tastes import Tastes, interest, rating_scale, settle
 from kgneo.errors import InputError
 from kgneo.ingest.actions import action_of
+from kgneo.maths.arrays import Column
+from kgneo.queries import query
 from kgneo.store import log, models
 from kgneo.store.connection import Store
-from kgneo.store.queries import query
 
 if TYPE_CHECKING:
     from kgneo.behaviour.events import Events

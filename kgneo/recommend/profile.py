@@ -7,6 +7,7 @@ import numpy as np
 
 from kgneo.errors import InputError, NotFoundError
 from kgneo.progress import progress
+from kgneo.queries import query
 from kgneo.recommend import items
 from kgneo.recommend.blend import HISTORY
 from kgneo.recommend.catalogue import TAG, TYPE, Value
@@ -16,7 +17,6 @@ from kgneo.recommend.recommend import Request, who
 from kgneo.results import Interest, Profile, Reason, Report
 from kgneo.store import entities
 from kgneo.store.connection import Store
-from kgneo.store.queries import query
 from kgneo.store.relations import relations
 from kgneo.store.writer import statement, writing
 from kgneo.text.fold import language

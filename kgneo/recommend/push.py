@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from kgneo.behaviour.tastes import Column
 from kgneo.errors import InputError, NotFoundError
 from kgneo.link.selection import Selection
+from kgneo.maths.arrays import Column
 from kgneo.maths.click_mixture import ClickMixture
 from kgneo.recommend import complements
 from kgneo.recommend.model import Recommender, recommender

@@ -6,11 +6,13 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from kgneo.behaviour.tastes import Column, Tastes
+from kgneo.behaviour.tastes import Tastes
 from kgneo.explore.similar import two_hops
 from kgneo.link.selection import Selection
+from kgneo.maths.arrays import Column
 from kgneo.maths.top import best
 from kgneo.maths.vectors import Matrix, unit_rows
+from kgneo.queries import query
 from kgneo.recommend import across, blend, items
 from kgneo.recommend.blend import ALL, HISTORY, History
 from kgneo.recommend.catalogue import Catalogue
@@ -21,7 +23,6 @@ from kgneo.recommend.terms import Term, blend_terms
 from kgneo.store import naming, subgraph
 from kgneo.store.connection import Store
 from kgneo.store.neighbourhood import entity_count, neighbourhoods
-from kgneo.store.queries import query
 
 # So many of the latest items have their facts read afresh, and so many more than the list are rescored.
 LIVE_HISTORY, SPARE = 30, 15

@@ -12,6 +12,7 @@ from kgneo.explore.wording import chosen
 from kgneo.link.resolve import resolve_together
 from kgneo.link.selection import Selection
 from kgneo.maths.top import best
+from kgneo.queries import query
 from kgneo.recommend import ranking, wording
 from kgneo.recommend.model import Recommender, recommender
 from kgneo.recommend.person import NOBODY, Person, person
@@ -20,7 +21,6 @@ from kgneo.recommend.terms import Term
 from kgneo.results import Recommendations, Result, WhyNot
 from kgneo.store import entities, log, models
 from kgneo.store.connection import Store
-from kgneo.store.queries import query
 from kgneo.store.relations import relations
 from kgneo.text.fold import language
 

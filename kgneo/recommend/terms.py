@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kgneo.behaviour.tastes import Column
+from kgneo.maths.arrays import Column
 from kgneo.maths.vectors import Matrix
 from kgneo.recommend import blend as signals
 from kgneo.recommend.blend import ALL, BEHAVIOUR, DISLIKED, RECENT, STANDING, Blend, History

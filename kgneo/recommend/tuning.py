@@ -6,7 +6,8 @@ import numpy as np
 from scipy import optimize
 from scipy.special import logsumexp
 
-from kgneo.behaviour.tastes import Column, Tastes
+from kgneo.behaviour.tastes import Tastes
+from kgneo.maths.arrays import Column
 from kgneo.maths.hashing import mix
 from kgneo.maths.top import best
 from kgneo.recommend import blend

@@ -35,7 +35,7 @@ class Data:
 
     def to_cypher(self) -> str:
         """The query that shows this in Neo4j Browser."""
-        from kgneo.explore.showing import cypher
+        from kgneo.results.showing import cypher
 
         return cypher(self)
 

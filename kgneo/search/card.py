@@ -1,38 +1,13 @@
 """`show`: an entity's card."""
 
+from kgneo.explore.around import facts_around
 from kgneo.link.resolve import resolve
 from kgneo.link.selection import Selection
-from kgneo.results import Card, Fact
-from kgneo.store import naming
+from kgneo.results import Card
 from kgneo.store.connection import Store
-from kgneo.store.entities import Entity
-from kgneo.store.naming import display, native
-from kgneo.store.neighbourhood import Neighbourhood, Slot
-from kgneo.store.queries import query
-from kgneo.store.relations import relations
+from kgneo.store.naming import native
+from kgneo.store.neighbourhood import Neighbourhood
 from kgneo.text.fold import language
-
-
-def facts_around(
-    store: Store, entity: Entity, k: int, selection: Selection, lang: str
-) -> tuple[list[Fact], dict[str, int]]:
-    """Up to `k` facts for each relation and direction, and how many each has."""
-    name = entity.name(lang)
-    groups = store.read(
-        query("search/card", filter=selection.cypher),
-        id=entity.id,
-        k=k,
-        naming=store.naming(lang),
-        **selection.parameters,
-    )
-    facts, counts = [], {}
-    for inverse, kind, count, ends in sorted(groups, key=lambda group: group[:2]):
-        slot = Slot(naming.relation(kind), inverse)
-        counts[str(slot)] = count
-        for other, other_name, properties in ends:
-            facts.append(relations(store).fact((entity.id, name), slot, (other, display(other_name)), lang))
-            facts[-1].properties = {key: native(one) for key, one in naming.FACT_LAYOUT.attributes(properties).items()}
-    return facts, counts
 
 
 def card(store: Store, text: str, k: int, selection: Selection, lang: str | None = None) -> Card:

@@ -2,10 +2,10 @@
 
 from kgneo.link.question import Question
 from kgneo.link.selection import Selection
+from kgneo.queries import query
 from kgneo.results import Reason, Result, Results
 from kgneo.store import naming
 from kgneo.store.connection import Store
-from kgneo.store.queries import query
 from kgneo.text.fold import key, language
 
 NAMES = 300

@@ -9,12 +9,12 @@ from kgneo.link.knowledge import knowledge
 from kgneo.link.linking import Reading
 from kgneo.link.question import FILLERS
 from kgneo.link.selection import Selection, type_members
+from kgneo.queries import query
 from kgneo.results import Answer, Condition, Named, Reason, Result
 from kgneo.search import answering
 from kgneo.search.answering import Choice
 from kgneo.store import naming
 from kgneo.store.connection import Store
-from kgneo.store.queries import query
 from kgneo.store.relations import relations
 from kgneo.text.words import stem
 

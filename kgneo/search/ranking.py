@@ -17,13 +17,13 @@ from kgneo.link.matching import INFLECTED
 from kgneo.link.question import FILLERS, Question
 from kgneo.link.selection import Selection
 from kgneo.link.weights import RANK
-from kgneo.maths.similarity import Floats
+from kgneo.maths.arrays import Floats
+from kgneo.queries import query
 from kgneo.results import Reason, Result
 from kgneo.search import answering, signals
 from kgneo.store import models, naming
 from kgneo.store.connection import Store
 from kgneo.store.neighbourhood import Neighbourhood, Slot
-from kgneo.store.queries import query
 from kgneo.text import names
 from kgneo.text.words import STOP_WORDS, stem
 

@@ -6,11 +6,11 @@ from kgneo.errors import InputError
 from kgneo.explore import paths, similar
 from kgneo.link.resolve import named, resolve
 from kgneo.link.selection import Selection
+from kgneo.queries import literal, query
 from kgneo.results import Fact, Named, RelationGraph, Result
 from kgneo.search.search import search
 from kgneo.store.connection import Store
 from kgneo.store.neighbourhood import neighbourhoods
-from kgneo.store.queries import literal, query
 from kgneo.text.fold import language
 
 PATHS_EACH = 2

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from kgneo.behaviour.rules import CLICK_HALF_LIFE
-from kgneo.maths.similarity import Floats
+from kgneo.maths.arrays import Floats
+from kgneo.queries import query
 from kgneo.store import models, naming
 from kgneo.store.connection import Store
-from kgneo.store.queries import query
 
 # The clicks of this very query are no feature for a trained model, which learns from them.
 WEIGHTS = {"heat": 1.0, "fresh": 1.5, "named_year": 3.0}

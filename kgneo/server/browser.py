@@ -6,7 +6,7 @@ from html import escape
 from pathlib import Path
 
 from kgneo.errors import InputError
-from kgneo.store.queries import FOLDER
+from kgneo.queries import FOLDER
 
 GUIDE = ("neighbourhood", "paths", "similar", "recommendations", "behaviour", "topics", "proposals", "suspects")
 # Each label's colour, diameter and caption. Entities keep the colours that Browser gives to their types.

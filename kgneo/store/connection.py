@@ -12,9 +12,9 @@ import neo4j
 from neo4j import exceptions
 
 from kgneo.errors import InputError, ServerError
+from kgneo.queries import query, without_suspects
 from kgneo.server.managed import Credentials
 from kgneo.store.naming import Layout
-from kgneo.store.queries import query, without_suspects
 
 FORMAT = 1
 OLDEST_SERVER = (5, 26)

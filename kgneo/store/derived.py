@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from kgneo.maths.hashing import hashes, mix
 from kgneo.progress import progress
+from kgneo.queries import query
 from kgneo.store import models
-from kgneo.store.queries import query
 from kgneo.store.writer import Statement, Writer, statement
 
 BATCH = 40_000

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from kgneo.queries import query
 from kgneo.store import naming
 from kgneo.store.connection import Store
 from kgneo.store.naming import Layout
-from kgneo.store.queries import query
 
 PAGE = 10_000
 

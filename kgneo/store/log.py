@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from kgneo.queries import query
 from kgneo.store import models
 from kgneo.store.connection import Store
-from kgneo.store.queries import query
 
 
 class Block(NamedTuple):

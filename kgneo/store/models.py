@@ -9,8 +9,9 @@ from typing import Any
 from numpy.typing import NDArray
 from safetensors import numpy as tensors
 
+from kgneo.errors import InputError
+from kgneo.queries import query
 from kgneo.store.connection import Store
-from kgneo.store.queries import query
 from kgneo.store.writer import Statement, statement
 
 
@@ -36,6 +37,14 @@ def load(store: Store, name: str) -> Model | None:
     for data, arrays in store.read(query("build/model"), name=name):
         return Model(json.loads(zlib.decompress(data)), tensors.load(bytes(arrays)))
     return None
+
+
+def trained(store: Store, name: str, method: str, task: str) -> Model:
+    """The model that `train TASK --method METHOD` stored."""
+    model = store.cached(name, lambda: load(store, name))
+    if model is None or model.data["method"] != method:
+        raise InputError(f"{method} is not trained. Run `kgneo train {task} --method {method}`.")
+    return model
 
 
 def load_together(store: Store, *names: str) -> list[Model | None]:

@@ -6,10 +6,10 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from kgneo import limits
+from kgneo.queries import query
 from kgneo.store import naming
 from kgneo.store.connection import Store
 from kgneo.store.entities import Entity, from_node
-from kgneo.store.queries import query
 
 DOCUMENT_CHARACTERS = 1_000
 

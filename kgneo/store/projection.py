@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from kgneo.maths.arrays import Ints
 from kgneo.maths.hashing import mix
+from kgneo.queries import query
 from kgneo.store import naming
 from kgneo.store.connection import Store
-from kgneo.store.queries import query
 from kgneo.store.writer import Statement
 
 PAGE_FACTS = 1_000_000
 PAGE_NODES = 100_000
-Ints = NDArray[np.int64]
 
 
 @dataclass

@@ -2,12 +2,12 @@
 
 from typing import Any
 
+from kgneo.queries import query
 from kgneo.results import Fact
 from kgneo.store import naming
 from kgneo.store.connection import Store
 from kgneo.store.naming import Layout
 from kgneo.store.neighbourhood import Slot
-from kgneo.store.queries import query
 from kgneo.text.fold import has_han, key
 from kgneo.text.words import local_name, spell_out
 

@@ -9,13 +9,13 @@ from typing import Any, TypeVar
 import numpy as np
 
 from kgneo import limits
+from kgneo.maths.arrays import Ints
+from kgneo.queries import query
 from kgneo.results import Fact
 from kgneo.store import naming
 from kgneo.store.connection import Store
 from kgneo.store.entities import Entity, from_node
 from kgneo.store.neighbourhood import Neighbourhood, Slot
-from kgneo.store.projection import Ints
-from kgneo.store.queries import query
 from kgneo.store.relations import relations
 
 K = TypeVar("K", bound=Hashable)

@@ -17,8 +17,8 @@ from neo4j import exceptions
 
 from kgneo.errors import ServerError
 from kgneo.progress import log
+from kgneo.queries import query, quote
 from kgneo.store.connection import FORMAT, Settings, Store
-from kgneo.store.queries import query, quote
 
 Statement = tuple[str, dict[str, Any]]
 UNIQUE = {

@@ -1,1 +1,1 @@
-"""Concepts from queries and clicked titles, and the topics that they form."""
+"""Concepts and events from queries and clicked titles, and the topics and ontology that they form."""

@@ -1,18 +1,18 @@
 """From the graph and its log to concepts and topics, and back into the graph."""
 
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
 from kgneo.behaviour.behaviour import Behaviour
 from kgneo.behaviour.trending import Heat
-from kgneo.ontology import events, links
-from kgneo.store import entities, models
+from kgneo.queries import query
+from kgneo.store import entities, models, naming
 from kgneo.store.connection import Store
 from kgneo.store.derived import Links, write_links, write_nodes
 from kgneo.store.log import missing
-from kgneo.store.queries import query
 from kgneo.store.writer import Writer
-from kgneo.topics import forming, mining
+from kgneo.topics import events, forming, links, mining
 from kgneo.topics.concept import Miner, entities_in
 from kgneo.topics.forming import Topics
 from kgneo.topics.mining import Mined
@@ -21,6 +21,9 @@ from kgneo.topics.phrases import Patterns, all_words, bootstrap
 DESCRIPTION_CHARACTERS = 200
 # Topics are made of concepts if these tag at least this share of the log's items.
 CONCEPT_SHARE = 0.1
+# The shares of the items between which a value that they have helps to group them.
+LEAST_SHARE, MOST_SHARE = 0.01, 0.35
+PAGE = 20_000
 
 
 @dataclass
@@ -54,6 +57,20 @@ def titles_of(store: Store, log: Behaviour | None) -> Titles:
     return found
 
 
+def _values(store: Store, items: list[str]) -> dict[str, list[str]]:
+    """For each item, the names of those of its values that could be a topic: a film's genre, but not its actors."""
+    least, most = max(LEAST_SHARE * len(items), 3), MOST_SHARE * len(items)
+    pairs: set[tuple[str, str]] = set()
+    for start in range(0, len(items), PAGE):
+        found = store.value(query("topics/values"), ids=items[start : start + PAGE], least=least, naming=store.naming())
+        pairs.update((item, naming.display(name)) for item, name in found)
+    counts, values = Counter(name for _, name in pairs), defaultdict(list)
+    for item, name in sorted(pairs):
+        if least <= counts[name] <= most and not name.isdigit():
+            values[item].append(name)
+    return dict(values)
+
+
 def find(store: Store, known: tuple[Behaviour, Heat] | None, count: int, method: str, afresh: bool) -> Found:
     log, heat = known or (None, None)
     titles = titles_of(store, log)
@@ -74,7 +91,7 @@ def find(store: Store, known: tuple[Behaviour, Heat] | None, count: int, method:
     if log and concepts and (len(tagged) >= CONCEPT_SHARE * len(log.items) or len(texts) < len(tagged)):
         topics = forming.of_concepts(concepts, count, method)
     else:
-        topics = forming.of_titles(texts, count, method, None if afresh else earlier)
+        topics = forming.of_titles(texts, _values(store, list(texts)), count, method, None if afresh else earlier)
     forming.warm(topics, heat)
     forming.identify(topics, earlier)
     return Found(topics, concepts, patterns, titles)

@@ -9,7 +9,7 @@ from itertools import combinations
 import numpy as np
 from rapidfuzz.distance import LCSseq
 
-from kgneo.maths.similarity import Floats
+from kgneo.maths.arrays import Floats
 from kgneo.text.fold import has_han, words
 from kgneo.text.words import STOP_WORDS
 from kgneo.topics.labeller import Group, part_of_speech

@@ -10,11 +10,11 @@ from kgneo import limits
 from kgneo.errors import InputError
 from kgneo.explore.documents import name_spans
 from kgneo.explore.wording import chosen
-from kgneo.maths.similarity import Floats
+from kgneo.maths.arrays import Floats
+from kgneo.queries import query
 from kgneo.results import Concept, Named, Reason, Result
 from kgneo.store import entities, models
 from kgneo.store.connection import Store
-from kgneo.store.queries import query
 from kgneo.text.fold import language
 from kgneo.text.words import content_words
 from kgneo.topics import labeller
@@ -90,7 +90,7 @@ def by_alignment(group: Group) -> Words:
 
 def _by_method(store: Store, group: Group, method: str) -> Words:
     if method == "giant":
-        from kgneo.ontology.giant import mined_phrase
+        from kgneo.topics.giant import mined_phrase
 
         return mined_phrase(store, group)
     if method != "crf":

@@ -115,8 +115,11 @@ def of_concepts(concepts: list[Mined], count: int, method: str) -> Topics:
     return _profiled(topics, groups, documents)
 
 
-def of_titles(titles: dict[str, str], count: int, method: str, earlier: Topics | None) -> Topics:
-    """A topic is named by the words that set it apart."""
+def of_titles(
+    bare: dict[str, str], values: dict[str, list[str]], count: int, method: str, earlier: Topics | None
+) -> Topics:
+    """Items are grouped by their titles with the names of their `values`. A topic is named by what sets it apart."""
+    titles = {one: " ".join([title, *values.get(one, ())]) for one, title in bare.items()}
     if earlier and earlier.topics and not earlier.topics[0].concepts and earlier.count == count:
         known = {item for topic in earlier.topics for item in topic.items}
         new = [one for one in titles if one not in known]
@@ -128,7 +131,7 @@ def of_titles(titles: dict[str, str], count: int, method: str, earlier: Topics |
     chosen = ids[:: -(-len(ids) // CLUSTERED)] if ids else []
     documents = [terms(titles[one]) for one in chosen]
     groups = _groups(clustering.cluster(documents, count, method))
-    words = [list(dict.fromkeys(content_words(titles[one]))) for one in chosen]
+    words = [list(dict.fromkeys([*values.get(one, ()), *content_words(bare[one])])) for one in chosen]
     everywhere = Counter(word for own in words for word in own)
     topics = [
         Formed("", _name([words[at] for at in group], everywhere, len(words)), [chosen[at] for at in group])

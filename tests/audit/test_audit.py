@@ -34,7 +34,8 @@ def rows(facts):
 
 def test_the_audit_from_scores_to_judgements(graph, cypher, tmp_path):
     right, wrong = world()
-    graph.load(triples=rows(right | wrong | {("p1", "<script>", "p2"), ("0.00%", "born", "city3")}))
+    odd = {("p1", "<script>", "p2"), ("0.00%", "born", "city3")}
+    graph.load(triples=rows(right | wrong | odd))
     before, truth = cypher(FACTS), len(right) / len(right | wrong)
     found = graph.audit(k=50, report=tmp_path / "audit.html")
     assert cypher(FACTS) == before
@@ -88,7 +89,7 @@ def test_the_audit_from_scores_to_judgements(graph, cypher, tmp_path):
     verdicts = [one for (one,) in cypher(PROBABILITIES)]
     assert set(verdicts) == {0, 1}
     assert graph.remove(wrong=True, yes=True).counts["facts removed"] == verdicts.count(0)
-    graph.load(triples=rows(wrong))
+    graph.load(triples=rows(wrong | odd))
     assert sorted(one for (one,) in cypher(PROBABILITIES)) == sorted(verdicts)
 
 

@@ -5,7 +5,7 @@ import pytest
 
 import kgneo
 from kgneo.behaviour.behaviour import Behaviour
-from kgneo.store.queries import query
+from kgneo.queries import query
 
 DAY, START = 86_400, 1_700_006_400
 ACTED = "MATCH (u:KgUser)-[r:KG_ACTED_ON]->(n) RETURN u.kg_id, n.kg_id, r.kg_weight ORDER BY u.kg_id, n.kg_id"

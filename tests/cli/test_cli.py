@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 import kgneo
+from kgneo import queries
 from kgneo.cli import cli
-from kgneo.store import queries
 
 ROOT = Path(__file__).parents[2]
 

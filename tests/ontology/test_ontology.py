@@ -3,7 +3,8 @@ import random
 import pytest
 
 import kgneo
-from kgneo.ontology import decoding, tagger
+from kgneo.ontology import tagger
+from kgneo.topics import decoding
 from kgneo.topics.phrases import all_words
 
 

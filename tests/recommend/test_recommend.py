@@ -3,11 +3,11 @@ import random
 import pytest
 
 import kgneo
+from kgneo.queries import query
 from kgneo.recommend import items, model
 from kgneo.recommend.catalogue import Catalogue
 from kgneo.recommend.pairing import families
 from kgneo.recommend.recommend import FITTED
-from kgneo.store.queries import query
 
 
 def ids(found):

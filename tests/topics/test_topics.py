@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from kgneo.ontology import events
+from kgneo.topics import events
 from kgneo.topics.clustering import METHODS
 from kgneo.topics.phrases import aligned, all_words, bootstrap
 

@@ -3,8 +3,8 @@ import zipfile
 import py2neo
 import pytest
 
+from kgneo.queries import FOLDER, query
 from kgneo.server.browser import GUIDE
-from kgneo.store.queries import FOLDER, query
 
 ASKED = {
     "look_up": ({"key": "盗梦空间"}, "inception"),

@@ -9,9 +9,9 @@ import torch
 from torch import Tensor, nn
 
 from kgneo import neural
-from kgneo.ontology import decoding
 from kgneo.text.fold import fold
 from kgneo.text.words import STOP_WORDS
+from kgneo.topics import decoding
 from kgneo.topics.labeller import Group, marked, part_of_speech
 from kgneo.topics.phrases import Words, squashed
 

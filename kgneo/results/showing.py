@@ -5,7 +5,7 @@ from dataclasses import fields, is_dataclass
 from typing import Any
 
 from kgneo import results
-from kgneo.store.queries import literal, query
+from kgneo.queries import literal, query
 
 MOST_NODES = 100
 

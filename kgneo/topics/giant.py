@@ -15,7 +15,7 @@ from kgneo.topics.phrases import Words
 def train(store: Store, examples: list[tuple[Group, str]]) -> Report:
     require("torch", "neural", "--method giant")
     from kgneo import neural
-    from kgneo.ontology import rgcn
+    from kgneo.topics import rgcn
 
     network, epoch, exact = rgcn.fit(examples)
     with writing(store) as writer:
@@ -26,7 +26,7 @@ def train(store: Store, examples: list[tuple[Group, str]]) -> Report:
 def mined_phrase(store: Store, group: Group) -> Words:
     require("torch", "neural", "--method giant")
     from kgneo import neural
-    from kgneo.ontology import rgcn
+    from kgneo.topics import rgcn
 
     def read() -> Any:
         if (model := models.load(store, "giant")) is None:
