@@ -13,6 +13,8 @@ from kgneo.graph.filling import fill
 from kgneo.server.managed import Credentials, ManagedServer
 
 IMAGE = "neo4j:5.26.30-community"
+RESTORE = """UNWIND $nodes AS row CREATE (n:$(row[0])) SET n = row[1] WITH collect(n) AS made
+UNWIND $edges AS row WITH row, made[row[0]] AS a, made[row[1]] AS b CREATE (a)-[r:$(row[2])]->(b) SET r = row[3]"""
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
 
@@ -62,6 +64,7 @@ class Suite:
     def __init__(self, credentials):
         self.graph = kgneo.connect(uri=credentials.uri, username=credentials.username, password=credentials.password)
         self.holds_demo = False
+        self._copy = None
 
     def cypher(self, text, **parameters):
         with self.graph.store.session() as session:
@@ -70,6 +73,23 @@ class Suite:
     def empty(self):
         self.holds_demo = False
         self.cypher("MATCH (n) CALL (n) { DETACH DELETE n } IN TRANSACTIONS OF 2000 ROWS")
+        return self.graph
+
+    def demo(self):
+        """It is built once. After that it is copied back, which takes a fraction of the time."""
+        if not self._copy:
+            nodes = fill(self.empty()).store.read("MATCH (n) RETURN id(n), labels(n), properties(n)")
+            places = {node[0]: at for at, node in enumerate(nodes)}
+            edges = self.cypher("MATCH (a)-[r]->(b) RETURN id(a), id(b), type(r), properties(r)")
+            self._copy = {
+                "nodes": [[labels, values] for _, labels, values in nodes],
+                "edges": [[places[head], places[tail], *rest] for head, tail, *rest in edges],
+            }
+        elif not self.holds_demo:
+            self.empty().load(entities=[{"id": "brings back any index that a test dropped"}])
+            self.empty().close()
+            self.cypher(RESTORE, **self._copy)
+        self.holds_demo = True
         return self.graph
 
 
@@ -89,10 +109,7 @@ def graph(suite):
 @pytest.fixture
 def demo(suite):
     """The demo graph, for tests that only read."""
-    if not suite.holds_demo:
-        fill(suite.empty())
-        suite.holds_demo = True
-    return suite.graph
+    return suite.demo()
 
 
 @pytest.fixture

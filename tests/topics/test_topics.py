@@ -74,6 +74,20 @@ def test_titles_form_topics_that_keep_their_ids(graph, cypher):
     assert cypher("MATCH (:KgEntity)-[:KG_IN_TOPIC]->(:KgTopic) RETURN count(*)") == [[120]]
 
 
+def test_titles_that_tell_nothing_are_grouped_by_their_values(graph):
+    rng, genres = random.Random(0), ["western", "musical", "horror", "cartoon"]
+    films = {f"film{n}": genres[n % 4] for n in range(120)}
+    graph.load(
+        entities=[{"id": one, "name": "".join(rng.sample("abcdefghijklmnopqrstuvwxyz", 7))} for one in films],
+        triples=[{"head": one, "relation": "genre", "tail": genre} for one, genre in films.items()],
+        events=[{"user": f"u{n % 9}", "item": one} for n, one in enumerate(films)],
+    )
+    graph.build()
+    found = graph.topics(count=4)
+    assert sorted(topic.name.split(",")[0] for topic in found) == sorted(genres)
+    assert all(len({films.get(one.id, one.id) for one in topic.items}) == 1 for topic in found)
+
+
 def test_the_demos_topic_flares_and_fades(demo):
     trends = {concept: topic.trend for topic in demo.topics() for concept in topic.concepts}
     assert (trends["四大名著"], trends["刘慈欣科幻"]) == ("falling", "rising")
