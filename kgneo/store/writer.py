@@ -5,6 +5,7 @@ writer dies. Each of its real transactions first passes a fence, a node with the
 step. That stops a writer that lost its lock, and a retry of a step that did commit.
 """
 
+import gc
 import threading
 import uuid
 from collections.abc import Iterable, Iterator
@@ -91,6 +92,8 @@ class Writer:
 
         with self.store.explained(), self.store.session() as session:
             session.execute_write(work)
+        # The driver leaves the parameters in a cycle, and a few long lists are too few objects to wake the collector.
+        gc.collect(0)
 
 
 @contextmanager

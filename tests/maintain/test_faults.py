@@ -1,13 +1,16 @@
 """Real kills, of the client and of the server, and two writers at once."""
 
+import gc
 import random
 import threading
 import time
+import tracemalloc
 
 import pytest
 
 import kgneo
 from kgneo import ServerError
+from kgneo.memory import collect_rarely
 from kgneo.server.managed import ManagedServer
 from kgneo.store.writer import statement, writing
 
@@ -100,6 +103,21 @@ def test_a_step_that_committed_is_not_done_again(graph, cypher):
         writer.steps -= 1  # What the driver's retry sends, when the reply to a commit was lost.
         writer.write(step)
     assert cypher("MATCH (s:KgSource) RETURN count(s)") == [[1]]
+
+
+def test_a_writer_lets_go_of_the_batches_that_it_sent(graph):
+    usual = gc.get_threshold()
+    with writing(graph.store) as writer:
+        collect_rarely()
+        tracemalloc.start()
+        try:
+            for _ in range(10):
+                writer.write(("RETURN size($bytes)", {"bytes": bytes(10**6)}))
+            held = tracemalloc.get_traced_memory()[0]
+        finally:
+            tracemalloc.stop()
+            gc.set_threshold(*usual)
+    assert held < 4 * 10**6
 
 
 def test_a_writer_that_lost_its_lock_writes_no_more(graph, cypher, triples):
