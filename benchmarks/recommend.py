@@ -266,7 +266,7 @@ def large(_):
     rng, size, count = np.random.default_rng(0), 200_000, 10_000_000
     values = (20_000 * rng.random((size, 8)) ** 2).astype(int).tolist()
     catalogue = Catalogue.of(
-        {f"{at:06}": [(f">r{kind}", str(one)) for kind, one in enumerate(own)] for at, own in enumerate(values)}
+        (f"{at:06}", [(f">r{kind}", str(one)) for kind, one in enumerate(own)]) for at, own in enumerate(values)
     )
     del values
     users = (500_000 * rng.random(count) ** 1.5).astype(np.int32)

@@ -47,7 +47,7 @@ def build(
 
 def rebuild(store: Store, writer: Writer, force: bool = False, each: Map = map) -> Report:
     sizes = store.read(query("build/sizes"))[0]
-    afford("The build", 900 * sizes["entities"] + 120 * sizes["relationships"] + 300 * events.state(store).size)
+    afford("The build", 900 * sizes["entities"] + 120 * sizes["relationships"] + 400 * events.state(store).size)
     adopted = adopt.adopt_new(store, writer)
     if events.state(store).waiting:
         from kgneo.maintain.append import take_waiting

@@ -1,7 +1,7 @@
 """Items as one TF-IDF vector for each of their properties (Di Noia and others, 2012)."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -34,10 +34,17 @@ class Catalogue:
     rows: Matrix
 
     @classmethod
-    def of(cls, facts: Mapping[str, Sequence[Value]], total: int = 0) -> "Catalogue":
-        """`total` is how many items there are, if these are only some."""
+    def of(cls, facts: Iterable[tuple[str, Sequence[Value]]], total: int = 0) -> "Catalogue":
+        """From each item's id and values, read once. `total` is how many items there are, if these are only some."""
+        ids: list[str] = []
         columns: dict[Value, int] = {}
-        held = vectors.presence(facts.values(), columns)
+
+        def values() -> Iterator[Sequence[Value]]:
+            for one, own in facts:
+                ids.append(one)
+                yield own
+
+        held = vectors.presence(values(), columns)
         counts = np.bincount(held.indices, minlength=len(columns))
         shared = Counter[str]()
         for (name, _), count in zip(columns, counts.tolist(), strict=True):
@@ -45,10 +52,8 @@ class Catalogue:
         properties = sorted(shared, key=lambda name: (-shared[name], name))
         place = {name: at for at, name in enumerate(properties)}
         groups = np.array([place[name] for name, _ in columns], np.int32)
-        rarity = np.log(max(len(facts), total) / np.maximum(counts, 1)).astype(np.float32)
-        return cls(
-            list(facts), properties, [value for _, value in columns], groups, rarity, _weighted(held, groups, rarity)
-        )
+        rarity = np.log(max(len(ids), total) / np.maximum(counts, 1)).astype(np.float32)
+        return cls(ids, properties, [value for _, value in columns], groups, rarity, _weighted(held, groups, rarity))
 
     @cached_property
     def numbers(self) -> dict[str, int]:

@@ -2,7 +2,7 @@
 
 import datetime
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -37,13 +37,12 @@ class Items:
     domains: np.ndarray
 
 
-def read(store: Store, ids: Sequence[str], labels: Sequence[str]) -> dict[str, list[Value]]:
+def read(store: Store, ids: Sequence[str], labels: Sequence[str]) -> Iterator[tuple[str, list[Value]]]:
     """The values of those of the ids that exist. A fact between two items is a value of both."""
     kinds = [quote(naming.relationship_type(one)) for one in tokens(store)["relations"]] or ["KG_NONE"]
     text = query("recommend/facts", kinds=":" + "|".join(kinds) if len(kinds) <= TYPES_WRITTEN_OUT else "")
-    found = {}
     for start in range(0, len(ids), PAGE):
-        page = list(ids[start : start + PAGE])
+        page, found = list(ids[start : start + PAGE]), {}
         for own_labels, properties, facts in store.value(text, ids=page, labels=list(labels), limit=FACTS):
             entity = from_node(store, own_labels, properties)
             values = [(TYPE, one) for one in entity.types]
@@ -62,21 +61,31 @@ def read(store: Store, ids: Sequence[str], labels: Sequence[str]) -> dict[str, l
             found[entity.id] = sorted(values)
         for item, _, name in store.value(query("recommend/tags"), ids=page):
             found[item] = sorted([*found[item], (TAG, name)])
-    return {one: found[one] for one in ids if one in found}
+        yield from ((one, found[one]) for one in page if one in found)
 
 
 def live(store: Store, ids: Sequence[str], labels: Sequence[str]) -> dict[str, list[Value]]:
     """As `read`, remembered until anyone writes."""
     cache: dict[str, list[Value]] = store.remembered(f"item facts {labels}")
     if missing := [one for one in dict.fromkeys(ids) if one not in cache]:
-        found = read(store, missing, labels)
+        found = dict(read(store, missing, labels))
         cache.update(found)
         store.spend(sum(map(len, found.values())))
     return {one: cache[one] for one in ids if one in cache}
 
 
 def gather(store: Store, graph: Projection, behaviour: "Behaviour") -> Items:
-    """The logged entities, less those that only describe items and that nobody buys; and the others of their types."""
+    labels, domains = _choose(store, graph, behaviour)
+    catalogue = Catalogue.of(read(store, list(domains), labels))
+    return Items(catalogue, labels, np.array([domains[one] for one in catalogue.ids], np.int32))
+
+
+def _choose(store: Store, graph: Projection, behaviour: "Behaviour") -> tuple[list[str], dict[str, int]]:
+    """The item types' labels, and each item's place among them.
+
+    Items are the logged entities, less those that only describe items and that nobody buys; and the others of their
+    types.
+    """
     labelled = dict(zip(*store.read(query("recommend/labels"))[0], strict=True))
     types = [[label for label in labelled.get(one, ()) if naming.types([label])] for one in graph.ids]
     known, tastes = set(behaviour.items), behaviour.tastes
@@ -112,15 +121,11 @@ def gather(store: Store, graph: Projection, behaviour: "Behaviour") -> Items:
         chosen[members[label]] = True
     if not labels:
         chosen |= _untyped(graph, is_logged)
-    rows = np.flatnonzero(chosen).tolist()
-    facts = read(store, [graph.ids[row] for row in rows], labels)
     place = {label: at for at, label in enumerate(labels)}
-    domains = [
-        min((place[one] for one in types[row] if one in place), default=len(labels))
-        for row in rows
-        if graph.ids[row] in facts
-    ]
-    return Items(Catalogue.of(facts), labels, np.array(domains, np.int32))
+    return labels, {
+        graph.ids[row]: min((place[one] for one in types[row] if one in place), default=len(labels))
+        for row in np.flatnonzero(chosen).tolist()
+    }
 
 
 def _untyped(graph: Projection, is_logged: np.ndarray) -> np.ndarray:

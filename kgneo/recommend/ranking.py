@@ -67,7 +67,7 @@ def from_graph_alone(store: Store, person: Person, selection: Selection) -> Reco
             if 2 * len(slots & found.counts.keys()) > len(found.counts)
         ]
     facts = items.live(store, sorted({*ids, *person.ids}), labels)
-    catalogue = Catalogue.of(facts, total=2 * len(facts))
+    catalogue = Catalogue.of(facts.items(), total=2 * len(facts))
     return Recommender(
         Items(catalogue, labels, np.zeros(len(facts), np.int32)),
         blend.fit(catalogue, NO_TASTES),

@@ -65,7 +65,7 @@ def test_a_pruned_product_keeps_each_rows_best():
 def test_vector_space_example():
     films = {"m1": "abx", "m2": "acx", "m3": "bcy", "m4": "cdy"}
     catalogue = Catalogue.of(
-        {one: [(">actor", a), (">actor", b), (">director", c)] for one, (a, b, c) in films.items()}
+        (one, [(">actor", a), (">actor", b), (">director", c)]) for one, (a, b, c) in films.items()
     )
     history = History.of(np.array([0, 3]), np.array([1.0, -1]), np.zeros(2), catalogue.rows[[0, 3]])
     assert methods.vsm(catalogue, NO_TASTES)(history).scores[1:3] == pytest.approx([0.3938, -0.1062], abs=1e-4)
