@@ -11,6 +11,7 @@ from hypothesis import settings
 import kgneo
 from kgneo.graph.filling import fill
 from kgneo.server.managed import Credentials, ManagedServer
+from kgneo.store.writer import writing
 
 IMAGE = "neo4j:5.26.30-community"
 RESTORE = """UNWIND $nodes AS row CREATE (n:$(row[0])) SET n = row[1] WITH collect(n) AS made
@@ -86,7 +87,8 @@ class Suite:
                 "edges": [[places[head], places[tail], *rest] for head, tail, *rest in edges],
             }
         elif not self.holds_demo:
-            self.empty().load(entities=[{"id": "brings back any index that a test dropped"}])
+            with writing(self.graph.store):
+                pass  # A writer brings back any index that a test dropped.
             self.empty().close()
             self.cypher(RESTORE, **self._copy)
         self.holds_demo = True
