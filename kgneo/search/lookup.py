@@ -3,9 +3,11 @@
 import math
 from itertools import product
 
+import numpy as np
+
 from kgneo.explore.wording import joined, sentence
 from kgneo.link import linking
-from kgneo.link.knowledge import knowledge
+from kgneo.link.knowledge import Knowledge, knowledge
 from kgneo.link.linking import Reading
 from kgneo.link.question import FILLERS
 from kgneo.link.selection import Selection, type_members
@@ -24,6 +26,9 @@ SLOTS_TRIED = 8
 LIST_MENTIONS = 3
 # Where the slots of a list question have values in common, they need be no surer than this on average.
 LIST_THRESHOLD = -2.5
+# A word is accounted for by a relation if its vector is this near to one of the relation's words.
+NEAR_ENOUGH = 0.4
+NEGATIONS = frozenset("not no never without except 不 没 没有 未 非 除了".split())
 
 
 def answer(
@@ -37,6 +42,9 @@ def answer(
         if best is None or best.score <= 0:
             return None
         choices = [best]
+    if unused := unused_words(reading, choices, known):
+        notes.append(f"No answer: these words could not be used: {', '.join(unused)}.")
+        return None
     first, lang = choices[0], reading.question.language
     subject = reading.entities[first.subject.id].entity
     score = max(choice.score for choice in choices)
@@ -67,6 +75,19 @@ def answer(
     ]
     found = Answer(**vars(asked[0]), values=values, total=total, confidence=confidence, conditions=asked[1:])
     return found, _results(store, found, choices, asked, lang, selection)[:k]
+
+
+def unused_words(reading: Reading, choices: list[Choice], known: Knowledge) -> list[str]:
+    """The words with a meaning that neither a mention, a chosen relation nor a type accounts for."""
+    context = reading.question.context(*(choice.subject.span for choice in choices))
+    places = np.concatenate([known.wording(choice.slot).places.ravel() for choice in choices])
+    nearness = known.similarities(context.words)[:, places].max(1, initial=0)
+    harmless = FILLERS | {context.words[at] for at in context.focus}
+    return [
+        word
+        for word, near in zip(context.words, nearness, strict=True)
+        if word in NEGATIONS or (near < NEAR_ENOUGH and word not in harmless and stem(word) not in known.type_words)
+    ]
 
 
 def _results(

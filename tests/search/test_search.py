@@ -38,6 +38,11 @@ def test_no_answer_is_given_without_confidence(demo, text):
     assert demo.search(text).answer is None
 
 
+@pytest.mark.parametrize("text", ["films not directed by Nolan", "曹雪芹的妻子是谁"])
+def test_no_answer_is_given_when_a_word_goes_unused(demo, text):
+    assert demo.search(text).answer is None
+
+
 def test_grammar_settles_the_direction(graph, triples):
     graph.load(
         triples=triples(
