@@ -5,7 +5,7 @@ import kgneo
 
 # A folder imports only those after it. `Graph.serve` is the one exception: it starts the server that calls `Graph`.
 ORDER = """cli web graph demo evaluate ontology maintain recommend audit search describe topics behaviour explore link
-ingest store server maths text results""".split()
+ingest store server maths text language results""".split()
 
 
 def test_imports_point_one_way():

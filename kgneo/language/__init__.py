@@ -1,0 +1,1 @@
+"""Folding, words, vectors and messages, in Chinese and English."""

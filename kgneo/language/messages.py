@@ -1,0 +1,59 @@
+"""What kgneo says to users, in each language.
+
+The catalogue has a file for each area, and in it an entry for each message:
+
+    # catalogue/search.toml
+    [unused_words]
+    en = "These words could not be used: {words}."
+    zh = "这些词没能用上：{words}。"
+
+`message("search.unused_words", words="favourite")` is the English text, and remembers what it was made from, so that
+an interface can put it in the user's language with `translate`. Code that knows the language calls `say`.
+"""
+
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import Any, Self
+
+LANGUAGES = ("en", "zh")
+DEFAULT_LANGUAGE = "en"
+CATALOGUE = Path(__file__).with_name("catalogue")
+
+
+class Message(str):
+    """A text in English, with the key and the values that give it in another language."""
+
+    key: str
+    values: dict[str, Any]
+
+    def __new__(cls, key: str, values: dict[str, Any]) -> Self:
+        made = super().__new__(cls, say(key, DEFAULT_LANGUAGE, **values))
+        made.key, made.values = key, values
+        return made
+
+    def __reduce__(self) -> tuple[type[Self], tuple[str, dict[str, Any]]]:
+        return type(self), (self.key, self.values)
+
+
+def message(key: str, /, **values: Any) -> Message:
+    """The catalogue's entry `AREA.NAME`, for a reader whose language is not known yet."""
+    return Message(key, values)
+
+
+def say(key: str, language: str, /, **values: Any) -> str:
+    """The catalogue's entry `AREA.NAME` in a language. Values that are messages are translated too."""
+    area, _, name = key.partition(".")
+    texts = entries(area)[name]
+    translated = {field: translate(value, language) for field, value in values.items()}
+    return texts.get(language, texts[DEFAULT_LANGUAGE]).format(**translated)
+
+
+def translate(text: Any, language: str) -> Any:
+    """A message in a language. Anything else is returned as it is."""
+    return say(text.key, language, **text.values) if isinstance(text, Message) else text
+
+
+@cache
+def entries(area: str) -> dict[str, dict[str, str]]:
+    return tomllib.loads((CATALOGUE / f"{area}.toml").read_text("utf-8"))
