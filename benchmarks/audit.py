@@ -10,9 +10,9 @@ from datasets import graph_of, report, rows, sections, timed
 from kgneo.audit import auditor, estimate, published
 from kgneo.audit.evidence import Described, Evidence
 from kgneo.audit.known import Known
-from kgneo.evaluate.metrics import roc_auc
 from kgneo.maths import embedding
 from kgneo.maths.intervals import wilson
+from kgneo.maths.metrics import roc_auc
 from kgneo.maths.triples import Facts
 
 SEED = 7

@@ -8,7 +8,7 @@ from datasets import graph_of, half, records, report, rows, scratch, sections, t
 
 from kgneo.ingest.events import instant
 from kgneo.maths.pagerank import pagerank
-from kgneo.topics.clustering import METHODS
+from kgneo.trends.clustering import METHODS
 
 DAY = 86_400
 # Each log, with its days' offset from UTC and how many of its last active days are measured.

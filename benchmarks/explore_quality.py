@@ -11,11 +11,11 @@ import numpy as np
 from datasets import report
 
 import kgneo
-from kgneo.evaluate import rank
-from kgneo.evaluate.labels import Given
-from kgneo.evaluate.metrics import mean_interval, ndcg
+from kgneo.ingest.labels import Given
 from kgneo.maths import adversarial, lambdamart
+from kgneo.maths.metrics import mean_interval, ndcg
 from kgneo.maths.top_jaccard import undirected
+from kgneo.search import rank_evaluation as rank
 from kgneo.search import ranking
 from kgneo.store import projection
 from kgneo.store.writer import statement, writing
@@ -144,7 +144,7 @@ def kuake(data, odd):
     with kgneo.connect("bench-kuake-qtr") as graph:
         graph.load(entities=[{"id": one, "name": title} for title, one in ids.items()])
         with writing(graph.store) as writer:
-            writer.write(statement("build/delete_model", name="rank"))
+            writer.write(statement("store/delete_model", name="rank"))
         print("train rank:", graph.train("rank", labels=train).counts)
         store = graph.store
         store.refresh()

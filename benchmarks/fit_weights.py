@@ -12,12 +12,12 @@ import datasets
 import numpy as np
 
 from kgneo.errors import InputError
-from kgneo.evaluate.rank import describe
-from kgneo.link import linking, weights
-from kgneo.link.knowledge import knowledge
-from kgneo.link.question import Question
-from kgneo.link.slot_features import WORDING
+from kgneo.linking import linking, weights
+from kgneo.linking.knowledge import knowledge
+from kgneo.linking.question import Question
+from kgneo.linking.slot_features import WORDING
 from kgneo.search import answering, examples
+from kgneo.search.rank_evaluation import describe
 from kgneo.store.models import Model
 
 # Where a weight starts, and stays if the data says nothing about it. It keeps its sign, unless it starts at 0.

@@ -4,7 +4,7 @@ import random
 
 from datasets import graph_of, half, records, report, rows, scratch, sections, timed
 
-from kgneo.evaluate import describe
+from kgneo.describe import evaluation as describe
 
 
 def giant(data):

@@ -10,17 +10,17 @@ import numpy as np
 from datasets import graph_of, report, rows, scratch, sections, timed
 from scipy import sparse
 
-from kgneo.behaviour.tastes import Tastes
-from kgneo.evaluate import embed
-from kgneo.evaluate.metrics import mean_interval, ndcg
-from kgneo.evaluate.recommend import pretrained
+from kgneo.events.tastes import Tastes
+from kgneo.language.vectors import unit
 from kgneo.maths import item_vectors, skipgram
+from kgneo.maths.metrics import mean_interval, ndcg
 from kgneo.maths.vectors import Matrix
 from kgneo.recommend import blend, model, pairing, tuning
+from kgneo.recommend import embed_evaluation as embed
 from kgneo.recommend.catalogue import Catalogue
+from kgneo.recommend.evaluation import pretrained
 from kgneo.recommend.items import Items
 from kgneo.recommend.recommend import FITTED
-from kgneo.text.vectors import unit
 
 
 def fifth(text):

@@ -16,8 +16,8 @@ import psutil
 from datasets import command, report, timed
 
 import kgneo
+from kgneo.language.fold import key
 from kgneo.queries import query
-from kgneo.text.fold import key
 
 WARM_UP, ASKED, MOST_SECONDS = 60, 100, 6
 CLIENTS, LOAD_SECONDS = 32, 60
@@ -30,7 +30,7 @@ CALL (u) { MATCH (u)-[:KG_ACTED_ON]->(n) RETURN n LIMIT 1 } RETURN u.kg_id, n.kg
 
 def questions(graph):
     """For each feature, a function that draws the options of one question; and the same for each app query."""
-    step = max(1, graph.store.read(query("build/sizes"))[0]["relationships"] // 8000) | 1
+    step = max(1, graph.store.read(query("pipeline/sizes"))[0]["relationships"] // 8000) | 1
     ends, acted, rng = graph.store.read(ENDS, step=step), graph.store.read(ACTED), random.Random(0)
     entity, name = (lambda at=at: rng.choice(ends)[at] for at in (0, 1))
     user, item = (lambda at=at: rng.choice(acted)[at] for at in (0, 1))
@@ -97,7 +97,7 @@ def measure(name, load, jobs):
     with kgneo.connect(graph=name) as graph:
         running = graph.db.running
         try:
-            if not graph.store.read(query("build/sizes"))[0]["entities"]:
+            if not graph.store.read(query("pipeline/sizes"))[0]["entities"]:
                 with TemporaryDirectory() as folder:
                     for words in (*load(Path(folder)), *jobs):
                         report(name, " ".join(words).replace(folder, "."), *command(*words, "--graph", name))

@@ -18,7 +18,7 @@ def measure(graph, title, task, found, figure, *columns):
 
 def untrain(graph):
     with writing(graph.store) as writer:
-        writer.write(statement("build/delete_model", name="search"))
+        writer.write(statement("store/delete_model", name="search"))
 
 
 def having(found, status):

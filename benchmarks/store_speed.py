@@ -12,15 +12,15 @@ import numpy as np
 from datasets import report
 
 import kgneo
-from kgneo.maintain import build
-from kgneo.maintain.changes import index_entries
+from kgneo.language.names import index_keys
+from kgneo.loading.changes import index_entries
+from kgneo.pipeline import build
 from kgneo.server import jars
 from kgneo.server.managed import ManagedServer
 from kgneo.store import projection
 from kgneo.store.entities import Entity
 from kgneo.store.naming import Layout
 from kgneo.store.writer import writing
-from kgneo.text.names import index_keys
 
 ROUNDS = 7
 LOADS = 2

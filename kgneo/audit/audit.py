@@ -12,19 +12,19 @@ from kgneo.audit.auditor import Auditor
 from kgneo.audit.classifier import ERRORS
 from kgneo.audit.known import Known
 from kgneo.errors import InputError
-from kgneo.explore.wording import chosen, sentence
 from kgneo.ingest.options import ReadOptions
-from kgneo.link.selection import Selection
+from kgneo.language.fold import language
+from kgneo.language.wording import chosen, sentence
 from kgneo.maths.arrays import Column
 from kgneo.memory import afford
 from kgneo.parallel import mapping
+from kgneo.plans.selection import Selection
 from kgneo.progress import log
 from kgneo.results import Audit, Reason, Suspect
 from kgneo.store import models
 from kgneo.store.connection import Store
 from kgneo.store.relations import relations
 from kgneo.store.writer import Statement, writing
-from kgneo.text.fold import language
 
 METHODS = ("default", *published.METHODS)
 LEAST_FACTS = 40

@@ -10,7 +10,7 @@ from kgneo.audit import classifier, estimate
 from kgneo.audit.classifier import ERRORS, Classifier, folds_of
 from kgneo.audit.evidence import FEATURES, RULE_SLOTS
 from kgneo.audit.known import Known
-from kgneo.explore.wording import joined, sentence
+from kgneo.language.wording import joined, sentence
 from kgneo.maths.arrays import Column
 from kgneo.maths.embedding import Embedding
 from kgneo.maths.lambdamart import Trees

@@ -5,14 +5,14 @@ import numpy as np
 from kgneo.audit import estimate, judgements
 from kgneo.audit.audit import fitted, suspect
 from kgneo.errors import InputError, NotFoundError
-from kgneo.explore.wording import sentence
-from kgneo.link.resolve import resolve_together, unknown
+from kgneo.language.fold import key, language
+from kgneo.language.wording import sentence
+from kgneo.linking.resolve import resolve_together, unknown
 from kgneo.results import Checked, Report, Suspect
 from kgneo.store import models, subgraph
 from kgneo.store.connection import Store
 from kgneo.store.neighbourhood import Slot, neighbourhoods
 from kgneo.store.relations import relations, tokens
-from kgneo.text.fold import key, language
 
 
 def _relation(store: Store, text: str) -> str:

@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 
 from kgneo.audit.association import FIT, LIKENESS, associations
+from kgneo.language.fold import HAN, fold, has_han
+from kgneo.language.words import terms
 from kgneo.maths import compiled, vectors
 from kgneo.maths.arrays import Column
 from kgneo.maths.embedding import Embedding
@@ -16,8 +18,6 @@ from kgneo.maths.hashing import mix
 from kgneo.maths.top import best_in_groups
 from kgneo.maths.triples import Facts, Paths, Triples
 from kgneo.maths.vectors import Matrix
-from kgneo.text.fold import HAN, fold, has_han
-from kgneo.text.words import terms
 
 TRAITS = 64
 PEERS = 30

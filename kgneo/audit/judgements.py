@@ -17,13 +17,13 @@ from kgneo.ingest.columns import TRIPLES, Kind
 from kgneo.ingest.options import ReadOptions
 from kgneo.ingest.stage import Stage
 from kgneo.ingest.tables import BadRowError, checked, guarded, open_table
+from kgneo.language.fold import key as folded
 from kgneo.maths.arrays import Column
 from kgneo.queries import query
 from kgneo.results import Fact, TableReport
 from kgneo.store import models
 from kgneo.store.connection import Store
 from kgneo.store.writer import Statement, statement, writing
-from kgneo.text.fold import key as folded
 
 Key = tuple[str, str, str]
 _KEY = ("kg_head", "kg_relation", "kg_tail")

@@ -5,9 +5,9 @@ from html import escape
 from pathlib import Path
 
 from kgneo.errors import InputError
-from kgneo.explore.wording import sentence
+from kgneo.language.fold import language
+from kgneo.language.wording import sentence
 from kgneo.results import Audit, Suspect
-from kgneo.text.fold import language
 
 RELATIONS_SHOWN = 25
 _STYLE = """body{font:15px/1.5 system-ui,sans-serif;max-width:60rem;margin:2rem auto;padding:0 1rem;color:#1c2430}

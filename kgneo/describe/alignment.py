@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from kgneo.language.fold import HAN, fold, has_han
+from kgneo.language.words import STOP_WORDS
 from kgneo.results import Fact
-from kgneo.text.fold import HAN, fold, has_han
-from kgneo.text.words import STOP_WORDS
 
 TEXT_TOKENS, OBJECT_TOKENS = 60, 20
 # Every topic's first two facts.

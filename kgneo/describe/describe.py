@@ -8,11 +8,13 @@ from typing import Any
 
 from kgneo.describe.alignment import Knowledge, Topic, needs_space, spelled_value, tokens_of, topic_of
 from kgneo.errors import InputError
-from kgneo.explore.around import facts_around
-from kgneo.explore.wording import chosen, sentence
 from kgneo.extras import require
-from kgneo.link.resolve import resolve
-from kgneo.link.selection import Selection
+from kgneo.language.fold import language
+from kgneo.language.wording import chosen, sentence
+from kgneo.language.words import spell_out
+from kgneo.linking.resolve import resolve
+from kgneo.plans.around import facts_around
+from kgneo.plans.selection import Selection
 from kgneo.queries import query
 from kgneo.results import Copied, Description, Fact
 from kgneo.store import entities, models, naming
@@ -20,8 +22,6 @@ from kgneo.store.connection import Store
 from kgneo.store.entities import Entity
 from kgneo.store.neighbourhood import Slot
 from kgneo.store.relations import relations
-from kgneo.text.fold import language
-from kgneo.text.words import spell_out
 
 METHODS = ("default", "nklm", "plain")
 VALUES_EACH, FACTS = 8, 60

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from kgneo.describe.alignment import Topic, align
-from kgneo.text.fold import fold, has_han
-from kgneo.text.words import STOP_WORDS
+from kgneo.language.fold import fold, has_han
+from kgneo.language.words import STOP_WORDS
 
 START, END = "<start>", "<end>"
 # A wording is an ordinary run of words between two facts, this long at most, that so many topics have.
@@ -29,7 +29,7 @@ def mark(relation: str) -> str:
 def _claims(word: str, opens: bool) -> bool:
     """Whether a word is, by itself, a name, a number, a superlative or a gender."""
     if has_han(word):
-        from kgneo.topics.labeller import part_of_speech
+        from kgneo.trends.labeller import part_of_speech
 
         return word in _GENDERED or (
             part_of_speech(word).startswith(("nr", "ns", "nt", "nz", "m", "t", "a"))

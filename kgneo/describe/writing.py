@@ -7,7 +7,7 @@ import torch
 from kgneo.describe import guard
 from kgneo.describe.alignment import ITSELF, NOT_A_FACT, TEXT_TOKENS, Topic
 from kgneo.describe.nklm import END, UNKNOWN, Example, Network, Vocabulary
-from kgneo.text.fold import has_han
+from kgneo.language.fold import has_han
 
 # A token, as its word, its fact, and its position in that fact or -1.
 Step = tuple[int, int, int]

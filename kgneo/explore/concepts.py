@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from kgneo import limits
+from kgneo.language.words import spell_out
 from kgneo.maths.arrays import Floats, Ints
 from kgneo.maths.suggestion import WALK_STEPS, Counts
 from kgneo.queries import query, quote
@@ -20,7 +21,6 @@ from kgneo.store.connection import Store
 from kgneo.store.entities import Entity
 from kgneo.store.neighbourhood import Neighbourhood, Slot
 from kgneo.store.relations import isa_relations, relations
-from kgneo.text.words import spell_out
 
 MEMBER_FACTS = 10_000
 VALUES_PER_SLOT = 12

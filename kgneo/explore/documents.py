@@ -4,15 +4,15 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from kgneo.link.selection import Selection
+from kgneo.language import vectors
+from kgneo.language.fold import has_han, tokenize
+from kgneo.language.words import STOP_WORDS, segment
+from kgneo.plans.selection import Selection
 from kgneo.queries import query
 from kgneo.store.connection import Store
 from kgneo.store.models import Model
 from kgneo.store.projection import Projection
 from kgneo.store.writer import Statement, statement
-from kgneo.text import vectors
-from kgneo.text.fold import has_han, tokenize
-from kgneo.text.words import STOP_WORDS, segment
 
 PAGE = 500
 NAME_TOKENS = 12
@@ -50,10 +50,12 @@ def mention_statements(store: Store, graph: Projection, corpus: Model) -> Iterat
     row_of = {entity_id: row for row, entity_id in enumerate(graph.ids)}
     counts: Counter[str] = Counter()
     documents, after = 0, ""
-    while page := store.value(query("build/document_page"), after=after, limit=PAGE):
+    while page := store.value(query("explore/document_page"), after=after, limit=PAGE):
         after = page[-1][0]
         spans = [name_spans(text) for _, _, text, _, _ in page]
-        bearers = dict(store.value(query("build/name_bearers"), keys=list({key for one in spans for _, _, key in one})))
+        bearers = dict(
+            store.value(query("linking/name_bearers"), keys=list({key for one in spans for _, _, key in one}))
+        )
         changed = []
         for (key, owner, _, indexed, stored), found in zip(page, spans, strict=True):
             counts.update(indexed.split())
@@ -77,7 +79,7 @@ def mention_statements(store: Store, graph: Projection, corpus: Model) -> Iterat
             mentions |= Counter([owner] * (row is not None))
             if mentions != Counter(dict(stored)):
                 changed.append([key, sorted(map(list, mentions.items()))])
-        yield [statement("build/write_mentions", rows=changed)] if changed else []
+        yield [statement("explore/write_mentions", rows=changed)] if changed else []
     common = sorted(counts.items(), key=lambda item: (-item[1], item[0]))[:VOCABULARY]
     corpus.data.update(documents=documents, length=counts.total(), counts=dict(common))
 

@@ -1,7 +1,7 @@
 """`similar` by the vectors of `train embed`."""
 
 from kgneo.errors import InputError
-from kgneo.link.selection import Selection
+from kgneo.plans.selection import Selection
 from kgneo.queries import query
 from kgneo.results import Reason, Similar
 from kgneo.store import models, naming
@@ -16,7 +16,7 @@ def nearest(store: Store, item: str, method: str, k: int, selection: Selection, 
         models.trained(store, "embed", method, "embed")
     elif "embed" not in models.fingerprints(store):
         raise InputError("No item embedding is trained. Run `kgneo train embed`.")
-    text, depth = query("embed/nearest", filter=selection.cypher), (k + 20) * (30 if selection else 2)
+    text, depth = query("explore/nearest_vectors", filter=selection.cypher), (k + 20) * (30 if selection else 2)
     found = store.value(text, id=item, k=k, depth=depth, naming=store.naming(lang), **selection.parameters)
     why = "点击和事实的嵌入向量相近" if lang == "zh" else "close in the embedding of clicks and facts"
     return [

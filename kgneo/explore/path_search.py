@@ -12,10 +12,10 @@ import numpy as np
 from scipy import sparse
 
 from kgneo import limits
-from kgneo.link.selection import Selection
 from kgneo.maths import similarity
 from kgneo.maths.arrays import Floats, Ints
 from kgneo.maths.paths import path_factors
+from kgneo.plans.selection import Selection
 from kgneo.store import subgraph
 from kgneo.store.connection import Store
 from kgneo.store.neighbourhood import Neighbourhood

@@ -6,15 +6,15 @@ from itertools import pairwise
 from kgneo import limits
 from kgneo.errors import InputError
 from kgneo.explore.path_search import PathSearch, Scored
-from kgneo.explore.wording import chosen, joined, sentence
-from kgneo.link.resolve import resolve_together
-from kgneo.link.selection import Selection
+from kgneo.language.fold import language
+from kgneo.language.wording import chosen, joined, sentence
+from kgneo.linking.resolve import resolve_together
+from kgneo.plans.selection import Selection
 from kgneo.results import Fact, Named, Path, Paths, Reason
 from kgneo.store import subgraph
 from kgneo.store.connection import Store
 from kgneo.store.neighbourhood import Neighbourhood, entity_count
 from kgneo.store.writer import statement, writing
-from kgneo.text.fold import language
 
 METHODS = ("default", "means", "literal")
 MOST_HOPS = 4

@@ -12,22 +12,22 @@ import numpy as np
 
 from kgneo.explore import documents
 from kgneo.explore.similar import SEARCH_FACTS, SPARE_FACTS, Pairs, shortlist, two_hops
-from kgneo.explore.wording import chosen, joined, sentence
-from kgneo.link.knowledge import FAR, Knowledge, knowledge
-from kgneo.link.question import Question
-from kgneo.link.resolve import resolve
-from kgneo.link.selection import Selection
+from kgneo.language import vectors
+from kgneo.language.fold import language
+from kgneo.language.wording import chosen, joined, sentence
+from kgneo.language.words import content_words, terms
+from kgneo.linking.knowledge import FAR, Knowledge, knowledge
+from kgneo.linking.question import Question
+from kgneo.linking.resolve import resolve
 from kgneo.maths import related as maths
 from kgneo.maths import similarity
 from kgneo.maths.arrays import Floats, Ints
+from kgneo.plans.selection import Selection
 from kgneo.queries import query
 from kgneo.results import Fact, Reason, Result, Results
 from kgneo.store import models, subgraph
 from kgneo.store.connection import Store
 from kgneo.store.neighbourhood import Neighbourhood, Slot, entity_count
-from kgneo.text import vectors
-from kgneo.text.fold import language
-from kgneo.text.words import content_words, terms
 
 MEASURES: dict[str, Callable[[Ints, int, Ints, int], Floats]] = {
     "default": maths.log_likelihood,

@@ -7,20 +7,20 @@ import numpy as np
 
 from kgneo import limits
 from kgneo.explore import documents, embedded
-from kgneo.explore.wording import chosen
-from kgneo.link.linking import pair_relatedness
-from kgneo.link.resolve import resolve
-from kgneo.link.selection import Selection
+from kgneo.language import vectors
+from kgneo.language.fold import language
+from kgneo.language.wording import chosen
+from kgneo.linking.linking import pair_relatedness
+from kgneo.linking.resolve import resolve
 from kgneo.maths import similarity
 from kgneo.maths.arrays import Floats, Ints
+from kgneo.plans.selection import Selection
 from kgneo.queries import query
 from kgneo.results import Fact, Named, Reason, Similar, Similarity
 from kgneo.store import subgraph
 from kgneo.store.connection import Store
 from kgneo.store.entities import Entity
 from kgneo.store.neighbourhood import Neighbourhood, entity_count, neighbourhoods
-from kgneo.text import vectors
-from kgneo.text.fold import language
 
 METHODS = ("default", "jaccard", "pmi", "log-pmi", "ngd", "adamic-adar", "relatedness", "coherence", "distributional")
 # How many facts are read to find candidates, and then to score more than the k that are asked for.

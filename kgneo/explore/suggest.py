@@ -9,17 +9,17 @@ from kgneo.errors import InputError
 from kgneo.explore import concepts as finding
 from kgneo.explore.concepts import Concept, Namer
 from kgneo.explore.similar import shortlist, text_vector
-from kgneo.explore.wording import chosen
-from kgneo.link.resolve import resolve_together
-from kgneo.link.selection import Selection
+from kgneo.language.fold import language
+from kgneo.language.wording import chosen
+from kgneo.linking.resolve import resolve_together
 from kgneo.maths import suggestion as maths
 from kgneo.maths.arrays import Floats
+from kgneo.plans.selection import Selection
 from kgneo.results import Reason, Result, Suggestion, Suggestions
 from kgneo.store import subgraph
 from kgneo.store.connection import Store
 from kgneo.store.entities import Entity
 from kgneo.store.neighbourhood import Neighbourhood
-from kgneo.text.fold import language
 
 METHODS = ("default", "relevance", "entropy")
 GRANULARITIES = ("entity", "hierarchy")

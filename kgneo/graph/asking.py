@@ -25,7 +25,7 @@ class Asking(Base):
         self, text: str, mention: str | None = None, *, k: int = 10, type: Texts = (), where: Texts = ()
     ) -> Results[Link]:
         """The entities that a short text names, the main one first."""
-        from kgneo.link.links import link
+        from kgneo.linking.links import link
 
         return link(self._loaded(k), text, mention, k, self._selection(type, where))
 

@@ -11,7 +11,7 @@ from kgneo.ingest.options import check_k, many
 from kgneo.server.database import Database
 
 if TYPE_CHECKING:
-    from kgneo.link.selection import Selection
+    from kgneo.plans.selection import Selection
     from kgneo.store.connection import Store
 
 # One text or several.
@@ -75,6 +75,6 @@ class Base:
         return self._any() if task == "concept" else self._loaded()
 
     def _selection(self, type: Texts, where: Texts) -> Selection:
-        from kgneo.link.selection import select
+        from kgneo.plans.selection import select
 
         return select(self.store, many(type), many(where))

@@ -7,7 +7,7 @@ from kgneo.queries import query
 
 
 def fill(graph: Graph) -> Graph:
-    if not graph.store.refresh() and not graph.store.value(query("graph/is_empty")):
+    if not graph.store.refresh() and not graph.store.value(query("store/graph/is_empty")):
         raise InputError(
             "The graph `demo` holds a plain graph, which the demo would double. To start afresh, run "
             "`kgneo db stop --graph demo`, and delete the folder `demo` in kgneo's home (see KGNEO_HOME)."

@@ -46,7 +46,7 @@ class Keeping(Base):
         `reading` takes the options of `ReadOptions`, such as `column={"head": "drug"}`.
         """
         from kgneo.ingest.stage import Stage
-        from kgneo.maintain import load
+        from kgneo.loading import load
 
         given = zip(load.KINDS, (entities, triples, attributes, relations, documents, events), strict=True)
         inputs = load.gather(folder, {**dict(given), "rdf": rdf})
@@ -69,7 +69,7 @@ class Keeping(Base):
         dry_run: bool = False,
     ) -> Adopted:
         """Work on the graph that is already in the database. `name={"Movie": "title"}` overrules the proposal."""
-        from kgneo.maintain.adopt import Choices, adopt
+        from kgneo.loading.adopt import Choices, adopt
 
         given = {"id": id, "name": name, "aliases": aliases, "description": description}
         properties = {role: pairs(one, f"--{role} LABEL=PROPERTY") for role, one in given.items()}
@@ -79,7 +79,7 @@ class Keeping(Base):
         self, *, force: bool = False, set: Pairs = (), weight: Pairs = (), scheduler: str | None = None
     ) -> Report:
         """Bring indexes, scores and models up to date. `set` changes the log's rules, and `weight` its actions'."""
-        from kgneo.maintain.build import build
+        from kgneo.pipeline.build import build
 
         return build(
             self._loaded(), force, pairs(set, "--set RULE=NUMBER"), pairs(weight, "--weight ACTION=NUMBER"), scheduler
@@ -87,7 +87,7 @@ class Keeping(Base):
 
     def status(self) -> Status:
         """What the graph holds, and whether `build` has work to do."""
-        from kgneo.maintain.build import status
+        from kgneo.pipeline.build import status
 
         return status(self.store)
 
@@ -107,13 +107,13 @@ class Keeping(Base):
     ) -> Report:
         """Record one event, by default a click now. It counts in the user's next recommendations."""
         event = {name: one for name, one in locals().items() if name != "self"}
-        from kgneo.behaviour.record import record
+        from kgneo.events.record import record
 
         return record(self._loaded(), event)
 
     def forget(self, *, user: Texts = (), before: Any = None, yes: bool = False) -> Report:
         """Delete users' events, or those before a time, and rebuild all that came from them."""
-        from kgneo.maintain.forget import forget
+        from kgneo.pipeline.forget import forget
 
         return forget(self._loaded(), many(user), before, yes, self.train)
 
@@ -129,7 +129,7 @@ class Keeping(Base):
         **reading: Any,
     ) -> Report:
         """Delete an entity, some of its aliases, the facts and values that tables list, or facts judged `wrong`."""
-        from kgneo.maintain import load, remove
+        from kgneo.loading import load, remove
 
         inputs = load.gather(None, {"triples": triples, "attributes": attributes})
         if wrong:
@@ -138,13 +138,13 @@ class Keeping(Base):
 
     def clean(self, *, all: bool = False, yes: bool = False) -> Report:
         """Remove what is derived; with `all`, every trace of kgneo."""
-        from kgneo.maintain.clean import clean
+        from kgneo.loading.clean import clean
 
         return clean(self.store, all, yes)
 
     def export(self, folder: str | Path, *, format: str = "csv", yes: bool = False) -> Report:
         """Write facts and scores as files that `load(folder)` reads back."""
-        from kgneo.maintain.export import export
+        from kgneo.loading.export import export
 
         return export(self._loaded(), Path(folder).expanduser(), format, yes)
 
@@ -205,14 +205,14 @@ class Keeping(Base):
 
     def train(self, task: str, *, labels: Any = None, method: str = "default", **reading: Any) -> Report:
         """Learn from labelled rows, or from the graph and its log, and store the model in the graph."""
-        from kgneo.evaluate.labels import Given
-        from kgneo.evaluate.tasks import train
+        from kgneo.ingest.labels import Given
+        from kgneo.pipeline.tasks import train
 
         return train(self._for(task), task, Given(labels, read_options(reading), method))
 
     def evaluate(self, task: str, *, labels: Any = None, method: str = "default", **reading: Any) -> Report:
         """Measure a command against labelled rows, or on a held-out part of the graph and its log."""
-        from kgneo.evaluate.labels import Given
-        from kgneo.evaluate.tasks import evaluate
+        from kgneo.ingest.labels import Given
+        from kgneo.pipeline.tasks import evaluate
 
         return evaluate(self._for(task), task, Given(labels, read_options(reading), method))

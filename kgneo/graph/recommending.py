@@ -34,7 +34,7 @@ class Recommending(Base):
         where: Texts = (),
     ) -> Trending:
         """The hottest items, from the events before `at`. `trend` keeps to those rising, steady or falling."""
-        from kgneo.behaviour.trending import trending
+        from kgneo.trends.trending import trending
 
         return trending(self._loaded(k), at, method, trend, k, self._selection(type, where), language_of(language))
 
@@ -50,13 +50,13 @@ class Recommending(Base):
         where: Texts = (),
     ) -> Results[Topic]:
         """The hottest topics, or the hot ones near a query. `items` limits how many each lists."""
-        from kgneo.topics.topics import topics
+        from kgneo.trends.topics import topics
 
         return topics(self._loaded(k), text, method, count, items, k, self._selection(type, where))
 
     def concept(self, query: str, titles: Texts = (), *, method: str = "default", k: int = 10) -> Concept:
         """The concept that a query and its clicked titles express. It needs nothing to be loaded."""
-        from kgneo.topics.concept import concept
+        from kgneo.trends.concept import concept
 
         return concept(self._any(k), query, many(titles), method, k)
 

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from kgneo.text.fold import key
+from kgneo.language.fold import key
 
 WEIGHTS = {
     "view": 0.5,

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from kgneo.errors import InputError
 from kgneo.ingest.options import ReadOptions, Row
-from kgneo.text.fold import key
+from kgneo.language.fold import key
 
 # How far down a file the header may stand.
 HEADER_ROWS = 30

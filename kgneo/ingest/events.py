@@ -17,7 +17,7 @@ from kgneo.ingest.readers import note_unused
 from kgneo.ingest.stage import Stage
 from kgneo.ingest.tables import BadRowError, Table, checked
 from kgneo.ingest.values import Spelling
-from kgneo.text.fold import key
+from kgneo.language.fold import key
 
 # The columns of a stored event, with their types in DuckDB and Parquet. A time is in milliseconds since 1970.
 COLUMNS = {

@@ -11,7 +11,7 @@ from kgneo.ingest.columns import ATTRIBUTES, DOCUMENTS, ENTITIES, RELATIONS, TRI
 from kgneo.ingest.stage import ATTRIBUTE, ROLE, TYPE, Stage
 from kgneo.ingest.tables import BadRowError, Table, checked, whole
 from kgneo.ingest.values import Spelling
-from kgneo.text.fold import key
+from kgneo.language.fold import key
 
 _TOTAL = re.compile(r"(grand )?totals?:?|合计|总计", re.IGNORECASE)
 LITERAL_SAMPLE = 2_000

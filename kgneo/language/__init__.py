@@ -1,1 +1,1 @@
-"""Folding, words, vectors and messages, in Chinese and English."""
+"""Chinese and English: folding, segmentation, name matching, word vectors, sentences and messages."""

@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import expit
 
+from kgneo.language.vectors import unit
 from kgneo.maths.skipgram import END, SkipGram, walks
 from kgneo.maths.vectors import Matrix, matrix
-from kgneo.text.vectors import unit
 
 Table = NDArray[np.float32]
 METHODS = ("eges", "ges", "bge", "m2grl")

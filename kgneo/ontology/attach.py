@@ -8,19 +8,19 @@ from scipy import sparse, special
 
 from kgneo import limits
 from kgneo.errors import InputError
-from kgneo.link.question import Question
-from kgneo.link.resolve import named
-from kgneo.link.selection import Selection
+from kgneo.language.fold import language
+from kgneo.linking.question import Question
+from kgneo.linking.resolve import named
 from kgneo.maths.arrays import Column
 from kgneo.maths.choice import fit_choice
 from kgneo.maths.top import best
 from kgneo.ontology.taxonomy import FEATURES, PRIOR, WEIGHTS, Taxonomy, Term
+from kgneo.plans.selection import Selection
 from kgneo.queries import query
 from kgneo.results import Parent, Reason, Results
 from kgneo.store import entities, models
 from kgneo.store.connection import Store
 from kgneo.store.relations import isa_relations, tokens
-from kgneo.text.fold import language
 
 EXAMPLES, RIVALS = 1_500, 300
 LEAST_EXAMPLES = 30
@@ -137,7 +137,7 @@ def parents(store: Store, term: Term, clicked: Collection[str], k: int, selectio
 
 
 def attach(store: Store, text: str, description: str | None, k: int, selection: Selection) -> Results[Parent]:
-    from kgneo.topics.phrases import all_words, squashed
+    from kgneo.language.phrases import all_words, squashed
 
     if not (text := Question(text).text.strip()):
         raise InputError("Give the term to attach.")

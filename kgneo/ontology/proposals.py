@@ -8,10 +8,12 @@ from typing import Any
 from kgneo.errors import InputError, NotFoundError
 from kgneo.ingest.options import ReadOptions
 from kgneo.ingest.stage import Stage
-from kgneo.link.resolve import exactly
-from kgneo.link.selection import Selection
+from kgneo.language.fold import key, language
+from kgneo.language.phrases import Words, all_words, clauses, spelled, squashed
+from kgneo.linking.resolve import exactly
 from kgneo.ontology import attach
 from kgneo.ontology.taxonomy import Term
+from kgneo.plans.selection import Selection
 from kgneo.queries import query
 from kgneo.results import Named, Proposal, Reason, Report, Results
 from kgneo.store import entities, log, models
@@ -19,8 +21,6 @@ from kgneo.store.connection import Store
 from kgneo.store.derived import Links, write_links, write_nodes
 from kgneo.store.relations import isa_relations, relations
 from kgneo.store.writer import statement, writing
-from kgneo.text.fold import key, language
-from kgneo.topics.phrases import Words, all_words, clauses, spelled, squashed
 
 CANDIDATES = 300
 # A term is proposed if its best parent has at least this probability.
@@ -31,9 +31,9 @@ SOURCE = "accepted"
 
 def running_text(store: Store) -> list[Words]:
     """The clauses of the items' titles, and of the queries that several people clicked on."""
-    from kgneo.topics.building import titles_of
+    from kgneo.trends.building import titles_of
 
-    queries = [one["kg_id"] for one in store.value(query("derived/nodes", label="KgQuery"))]
+    queries = [one["kg_id"] for one in store.value(query("store/derived/nodes", label="KgQuery"))]
     return [part for text in (*queries, *titles_of(store, None).names.values()) for part in clauses(text)][:200_000]
 
 
@@ -43,7 +43,7 @@ def _tagged(store: Store) -> dict[str, tuple[str, int]]:
         return {}
     from kgneo import neural
     from kgneo.ontology.tagger import Tagger
-    from kgneo.topics.concept import is_sound
+    from kgneo.trends.concept import is_sound
 
     neural.restore(tagger := Tagger(), model.arrays)
     counts = Counter(spelled(words).lower() for words in tagger.terms(running_text(store)) if is_sound(words))
@@ -55,7 +55,7 @@ def _tagged(store: Store) -> dict[str, tuple[str, int]]:
 
 
 def _stored(store: Store) -> dict[str, dict[str, Any]]:
-    return {one["kg_id"]: one for one in store.value(query("derived/nodes", label="KgProposal"))}
+    return {one["kg_id"]: one for one in store.value(query("store/derived/nodes", label="KgProposal"))}
 
 
 def propose(store: Store, k: int) -> Results[Proposal]:
@@ -63,7 +63,7 @@ def propose(store: Store, k: int) -> Results[Proposal]:
     decided = {one: own for one, own in _stored(store).items() if own["kg_status"] != "open"}
     mined = {one: (name, users) for one, name, users in store.value(query("ontology/concepts"), limit=CANDIDATES)}
     terms = {one: pair for one, pair in (_tagged(store) | mined).items() if one not in decided}
-    taken = dict(store.value(query("build/name_bearers"), keys=[key(name) for name, _ in terms.values()]))
+    taken = dict(store.value(query("linking/name_bearers"), keys=[key(name) for name, _ in terms.values()]))
     found = []
     for one, (name, support) in terms.items():
         items = store.value(query("ontology/tagged"), id=one)
@@ -117,7 +117,7 @@ def _is_under(store: Store, entity: str, other: str) -> bool:
 
 def accept(store: Store, terms: list[str], parent: str | None, reject: bool) -> Report:
     """An accepted term becomes an entity under its parent, with the items that people clicked for it as members."""
-    from kgneo.maintain import load
+    from kgneo.loading import load
 
     stored = _stored(store)
     ids = [one if one in stored else squashed(all_words(one)) for one in terms]

@@ -7,9 +7,9 @@ import torch
 from torch import Tensor, nn
 
 from kgneo import neural
-from kgneo.text.fold import fold
-from kgneo.topics.labeller import part_of_speech
-from kgneo.topics.phrases import Words, squashed
+from kgneo.language.fold import fold
+from kgneo.language.phrases import Words, squashed
+from kgneo.trends.labeller import part_of_speech
 
 OUTSIDE, BEGIN, INSIDE = range(3)
 CODES, WIDTH, LONGEST = 4_000, 32, 5

@@ -9,12 +9,12 @@ import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import LCSseq, Levenshtein, Postfix, Prefix
 
+from kgneo.language import vectors
+from kgneo.language.fold import words
+from kgneo.language.words import stem, terms
 from kgneo.maths import vectors as rows
 from kgneo.maths.arrays import Column
 from kgneo.maths.vectors import Matrix
-from kgneo.text import vectors
-from kgneo.text.fold import words
-from kgneo.text.words import stem, terms
 
 DESCRIPTION_CHARACTERS = 300
 # Each kind of reason, with its features and their weights before any training.

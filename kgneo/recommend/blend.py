@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from kgneo.behaviour.tastes import Tastes
+from kgneo.events.tastes import Tastes
 from kgneo.maths import neighbours, vectors
 from kgneo.maths.arrays import Column
 from kgneo.maths.vectors import Matrix

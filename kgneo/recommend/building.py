@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from kgneo.behaviour.behaviour import Behaviour
+from kgneo.events.behaviour import Behaviour
 from kgneo.maths.hashing import hashes, mix
 from kgneo.recommend import blend, complements, everyone, items, model
 from kgneo.store import models
@@ -36,7 +36,7 @@ def build(writer: Writer, graph: Projection, known: Behaviour, fingerprint: str,
             np.count_nonzero(model.places_of(known, basis.data["ids"])[known.tastes.items] < 0) - basis.data["outside"]
         )
         if novel < NOVEL * (size - basis.data["events"]):
-            kept = statement("build/set_fingerprint", names=["recommender"], fingerprint=fingerprint)
+            kept = statement("store/set_fingerprint", names=["recommender"], fingerprint=fingerprint)
             writer.write(_standing(known, basis.data["ids"], fingerprint), kept)
             return {}
     found = items.gather(store, graph, known)

@@ -5,18 +5,18 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from kgneo.errors import InputError
-from kgneo.explore.wording import chosen
-from kgneo.link.resolve import resolve
-from kgneo.link.selection import Selection
+from kgneo.language.fold import language
+from kgneo.language.wording import chosen
+from kgneo.linking.resolve import resolve
+from kgneo.plans.selection import Selection
 from kgneo.queries import query
 from kgneo.results import Reason, Result, Results
 from kgneo.store import entities, log, models, naming
 from kgneo.store.connection import Store
 from kgneo.store.derived import Ends, Links
-from kgneo.text.fold import language
 
 if TYPE_CHECKING:
-    from kgneo.behaviour.behaviour import Behaviour
+    from kgneo.events.behaviour import Behaviour
     from kgneo.recommend.pairing import Rows
 
 _TEXTS = {
@@ -58,7 +58,7 @@ def stored(store: Store, item: str, kind: str, k: int, selection: Selection, lan
 
 
 def _published(store: Store, item: str, sign: int, k: int, selection: Selection, lang: str) -> list[list[Any]]:
-    from kgneo.behaviour.behaviour import behaviour
+    from kgneo.events.behaviour import behaviour
     from kgneo.recommend.pairing import published
 
     known = behaviour(store)

@@ -5,15 +5,15 @@ import re
 
 from kgneo.errors import InputError
 from kgneo.ingest.values import Spelling
-from kgneo.link.resolve import resolve
-from kgneo.link.selection import CONDITION, Selection, select
+from kgneo.language.fold import key, language, words
+from kgneo.language.words import stem
+from kgneo.linking.resolve import resolve
+from kgneo.plans.selection import CONDITION, Selection, select
 from kgneo.recommend.recommend import Request, recommend
 from kgneo.results import Card, Critique
 from kgneo.search.card import card
 from kgneo.store.connection import Store
 from kgneo.store.relations import relations
-from kgneo.text.fold import key, language, words
-from kgneo.text.words import stem
 
 _TIME = "year releaseyear released releasedate published date 年份 上映年份 上映时间 出版年份 发布时间 日期"
 _LENGTH = "runtime duration length pages episodes chapters 片长 时长 页数 集数"

@@ -5,14 +5,15 @@ from itertools import pairwise
 
 import numpy as np
 
-from kgneo.behaviour.behaviour import behaviour, require_log
-from kgneo.behaviour.tastes import Tastes
 from kgneo.errors import InputError
-from kgneo.link.selection import Selection
+from kgneo.events.behaviour import behaviour, require_log
+from kgneo.events.tastes import Tastes
+from kgneo.language.fold import language
 from kgneo.maths import neighbours
 from kgneo.maths.arrays import Column
 from kgneo.maths.vectors import Matrix, scaled
 from kgneo.parallel import mapping
+from kgneo.plans.selection import Selection
 from kgneo.progress import progress
 from kgneo.recommend import tuning, wording
 from kgneo.recommend.blend import BY_PROPERTY, Blend
@@ -25,7 +26,6 @@ from kgneo.store.connection import Store
 from kgneo.store.derived import Ends, Links, write_links
 from kgneo.store.relations import relations
 from kgneo.store.writer import writing
-from kgneo.text.fold import language
 
 USERS_AT_ONCE = 250
 REASONS = 3

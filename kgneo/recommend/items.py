@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from kgneo.language.words import content_words
 from kgneo.queries import query, quote
 from kgneo.recommend.catalogue import LINK, TAG, TYPE, WORDS, Catalogue, Value
 from kgneo.store import naming
@@ -15,10 +16,9 @@ from kgneo.store.connection import Store
 from kgneo.store.entities import from_node
 from kgneo.store.projection import Projection
 from kgneo.store.relations import tokens
-from kgneo.text.words import content_words
 
 if TYPE_CHECKING:
-    from kgneo.behaviour.behaviour import Behaviour
+    from kgneo.events.behaviour import Behaviour
 
 FACTS = 300
 PAGE = 5_000

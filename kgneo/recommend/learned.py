@@ -62,5 +62,7 @@ def write_vectors(writer: Writer, model: models.Model) -> None:
     for start in range(0, len(rows), 5_000):
         part = rows[start : start + 5_000]
         ids = [model.data["ids"][at] for at in part.tolist()]
-        writer.submit(statement("embed/write", ids=ids, vectors=model.arrays["items"][part].astype(float).tolist()))
+        writer.submit(
+            statement("recommend/write_vectors", ids=ids, vectors=model.arrays["items"][part].astype(float).tolist())
+        )
     writer.wait()

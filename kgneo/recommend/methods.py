@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import optimize, sparse, special
 
-from kgneo.behaviour.tastes import Tastes
+from kgneo.events.tastes import Tastes
 from kgneo.maths import neighbours
 from kgneo.maths.arrays import Column
 from kgneo.maths.top import best

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kgneo.behaviour.tastes import Tastes
+from kgneo.events.tastes import Tastes
 from kgneo.maths import vectors
 from kgneo.maths.arrays import Column
 from kgneo.recommend.blend import BEHAVIOUR, Blend
@@ -16,7 +16,7 @@ from kgneo.store.connection import Store
 from kgneo.store.models import Model
 
 if TYPE_CHECKING:
-    from kgneo.behaviour.behaviour import Behaviour
+    from kgneo.events.behaviour import Behaviour
 
 
 @dataclass
@@ -99,7 +99,7 @@ def recommender(store: Store, notes: list[str]) -> Recommender | None:
 
 
 def training_data(store: Store) -> tuple[Items, Tastes]:
-    from kgneo.behaviour.behaviour import behaviour
+    from kgneo.events.behaviour import behaviour
 
     def pull() -> tuple[Items, Tastes]:
         known = behaviour(store)

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from kgneo.language.fold import fold, words
 from kgneo.maths import neighbours
 from kgneo.maths.arrays import Column
 from kgneo.maths.heat import DAY
 from kgneo.maths.top import best_in_groups
 from kgneo.maths.top_rows import shared
 from kgneo.maths.vectors import Matrix, binary, empty, matrix, scaled
-from kgneo.text.fold import fold, words
 
 KEPT = 30
 CANDIDATES = 80

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from kgneo.behaviour.rules import rules_of
-from kgneo.behaviour.tastes import Tastes, interest, rating_scale, settle
 from kgneo.errors import InputError
+from kgneo.events.rules import rules_of
+from kgneo.events.tastes import Tastes, interest, rating_scale, settle
 from kgneo.ingest.actions import action_of
 from kgneo.maths.arrays import Column
 from kgneo.queries import query
@@ -15,7 +15,7 @@ from kgneo.store import log, models
 from kgneo.store.connection import Store
 
 if TYPE_CHECKING:
-    from kgneo.behaviour.events import Events
+    from kgneo.events.events import Events
 
 
 @dataclass
@@ -56,7 +56,7 @@ def _unbuilt(store: Store, step: int) -> "Events | None":
     blocks = [block for block in log.live_state(store).blocks if block.step > step]
 
     def pull() -> "Events":
-        from kgneo.behaviour.events import Events
+        from kgneo.events.events import Events
 
         events = Events()
         events.pull(store, blocks)

@@ -6,6 +6,8 @@ from collections import Counter, defaultdict
 import numpy as np
 
 from kgneo.errors import InputError, NotFoundError
+from kgneo.language.fold import language
+from kgneo.language.phrases import all_words, squashed
 from kgneo.progress import progress
 from kgneo.queries import query
 from kgneo.recommend import items
@@ -19,8 +21,6 @@ from kgneo.store import entities
 from kgneo.store.connection import Store
 from kgneo.store.relations import relations
 from kgneo.store.writer import statement, writing
-from kgneo.text.fold import language
-from kgneo.topics.phrases import all_words, squashed
 
 # A profile with fewer likes than this borrows half of its weight from the people whom the user follows.
 SPARSE = 3
@@ -132,7 +132,7 @@ def profile(store: Store, request: Request, k: int, write: bool) -> Profile:
 
 
 def all_users(store: Store) -> list[str]:
-    return sorted(one["kg_id"] for one in store.value(query("derived/nodes", label="KgUser")))
+    return sorted(one["kg_id"] for one in store.value(query("store/derived/nodes", label="KgUser")))
 
 
 def profile_all(store: Store, k: int, lang: str | None) -> Report:

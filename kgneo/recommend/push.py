@@ -3,9 +3,10 @@
 import numpy as np
 
 from kgneo.errors import InputError, NotFoundError
-from kgneo.link.selection import Selection
+from kgneo.language.fold import language
 from kgneo.maths.arrays import Column
 from kgneo.maths.click_mixture import ClickMixture
+from kgneo.plans.selection import Selection
 from kgneo.recommend import complements
 from kgneo.recommend.model import Recommender, recommender
 from kgneo.recommend.person import Person, person
@@ -15,7 +16,6 @@ from kgneo.recommend.recommend import Request, who
 from kgneo.results import Named, Push, Reason, Results
 from kgneo.store import entities, models
 from kgneo.store.connection import Store
-from kgneo.text.fold import language
 
 PURCHASES = 5
 PARTNERS = 30

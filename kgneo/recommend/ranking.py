@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from kgneo.behaviour.tastes import Tastes
+from kgneo.events.tastes import Tastes
 from kgneo.explore.similar import two_hops
-from kgneo.link.selection import Selection
 from kgneo.maths.arrays import Column
 from kgneo.maths.top import best
 from kgneo.maths.vectors import Matrix, unit_rows
+from kgneo.plans.selection import Selection
 from kgneo.queries import query
 from kgneo.recommend import across, blend, items
 from kgneo.recommend.blend import ALL, HISTORY, History
@@ -50,7 +50,7 @@ def of_labels(selection: Selection, labels: list[str]) -> Selection:
     if not labels or selection.typed:
         return selection
     narrower = Selection([*selection.conditions], dict(selection.parameters))
-    narrower.conditions.append(query("filter/label", labels=narrower.bind(labels)))
+    narrower.conditions.append(query("plans/filter/label", labels=narrower.bind(labels)))
     return narrower
 
 

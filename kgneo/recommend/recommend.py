@@ -8,10 +8,11 @@ import numpy as np
 
 from kgneo import limits
 from kgneo.errors import InputError
-from kgneo.explore.wording import chosen
-from kgneo.link.resolve import resolve_together
-from kgneo.link.selection import Selection
+from kgneo.language.fold import language
+from kgneo.language.wording import chosen
+from kgneo.linking.resolve import resolve_together
 from kgneo.maths.top import best
+from kgneo.plans.selection import Selection
 from kgneo.queries import query
 from kgneo.recommend import ranking, wording
 from kgneo.recommend.model import Recommender, recommender
@@ -22,7 +23,6 @@ from kgneo.results import Recommendations, Result, WhyNot
 from kgneo.store import entities, log, models
 from kgneo.store.connection import Store
 from kgneo.store.relations import relations
-from kgneo.text.fold import language
 
 if TYPE_CHECKING:
     from kgneo.recommend.methods import Scorer
@@ -162,7 +162,7 @@ def _hot(store: Store, ranker: Ranker | None, selection: Selection, excluded: se
         text = query("recommend/passing", filter=selection.cypher)
         found = store.value(text, limit=count + len(excluded), **selection.parameters)
         return [(one, [Term("facts", float(degree))]) for one, degree in found if one not in excluded][:count]
-    from kgneo.behaviour import trending
+    from kgneo.trends import trending
 
     heat, scores = trending.current(store), ranker.model.blend.counts * 1e-9
     numbers = ranker.numbers(heat.ids)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import optimize
 from scipy.special import logsumexp
 
-from kgneo.behaviour.tastes import Tastes
+from kgneo.events.tastes import Tastes
 from kgneo.maths.arrays import Column
 from kgneo.maths.hashing import mix
 from kgneo.maths.top import best

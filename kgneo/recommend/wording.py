@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from kgneo.explore.wording import sentence
+from kgneo.language.wording import sentence
 from kgneo.recommend.catalogue import LINK, TAG, WORDS
 from kgneo.recommend.terms import Term
 from kgneo.results import Fact, Reason, Result

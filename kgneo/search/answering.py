@@ -5,13 +5,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from kgneo.link.candidates import Candidate
-from kgneo.link.knowledge import Knowledge, slot_key
-from kgneo.link.linking import Reading
-from kgneo.link.question import Question, Span
-from kgneo.link.slot_features import COLUMNS, Matrix, SlotScorer, own_nearness, profile
+from kgneo.language.words import stem
+from kgneo.linking.candidates import Candidate
+from kgneo.linking.knowledge import Knowledge, slot_key
+from kgneo.linking.linking import Reading
+from kgneo.linking.question import Question, Span
+from kgneo.linking.slot_features import COLUMNS, Matrix, SlotScorer, own_nearness, profile
 from kgneo.store.neighbourhood import Slot
-from kgneo.text.words import stem
 
 SUBJECT = (
     "bias",

@@ -1,13 +1,13 @@
 """`show`: an entity's card."""
 
-from kgneo.explore.around import facts_around
-from kgneo.link.resolve import resolve
-from kgneo.link.selection import Selection
+from kgneo.language.fold import language
+from kgneo.linking.resolve import resolve
+from kgneo.plans.around import facts_around
+from kgneo.plans.selection import Selection
 from kgneo.results import Card
 from kgneo.store.connection import Store
 from kgneo.store.naming import native
 from kgneo.store.neighbourhood import Neighbourhood
-from kgneo.text.fold import language
 
 
 def card(store: Store, text: str, k: int, selection: Selection, lang: str | None = None) -> Card:

@@ -1,12 +1,12 @@
 """`complete`: the entities whose name starts with what has been typed."""
 
-from kgneo.link.question import Question
-from kgneo.link.selection import Selection
+from kgneo.language.fold import key, language
+from kgneo.linking.question import Question
+from kgneo.plans.selection import Selection
 from kgneo.queries import query
 from kgneo.results import Reason, Result, Results
 from kgneo.store import naming
 from kgneo.store.connection import Store
-from kgneo.text.fold import key, language
 
 NAMES = 300
 

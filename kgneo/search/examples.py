@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from kgneo.link.knowledge import Knowledge, slot_key
-from kgneo.link.linking import Reading
-from kgneo.link.slot_features import Matrix
-from kgneo.link.weights import LINK
+from kgneo.linking.knowledge import Knowledge, slot_key
+from kgneo.linking.linking import Reading
+from kgneo.linking.slot_features import Matrix
+from kgneo.linking.weights import LINK
 from kgneo.maths.choice import fit_choice
 from kgneo.search import answering
 from kgneo.store.neighbourhood import Slot

@@ -5,12 +5,13 @@ from itertools import product
 
 import numpy as np
 
-from kgneo.explore.wording import joined, sentence
-from kgneo.link import linking
-from kgneo.link.knowledge import Knowledge, knowledge
-from kgneo.link.linking import Reading
-from kgneo.link.question import FILLERS
-from kgneo.link.selection import Selection, type_members
+from kgneo.language.wording import joined, sentence
+from kgneo.language.words import stem
+from kgneo.linking import linking
+from kgneo.linking.knowledge import Knowledge, knowledge
+from kgneo.linking.linking import Reading
+from kgneo.linking.question import FILLERS
+from kgneo.plans.selection import Selection, type_members
 from kgneo.queries import query
 from kgneo.results import Answer, Condition, Named, Reason, Result
 from kgneo.search import answering
@@ -18,7 +19,6 @@ from kgneo.search.answering import Choice
 from kgneo.store import naming
 from kgneo.store.connection import Store
 from kgneo.store.relations import relations
-from kgneo.text.words import stem
 
 # An answer lists this many values, or k if that is more.
 VALUES = 100

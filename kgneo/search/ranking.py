@@ -9,23 +9,23 @@ from typing import Any
 
 import numpy as np
 
-from kgneo.explore.wording import joined, sentence
-from kgneo.link.candidates import lucene
-from kgneo.link.knowledge import knowledge
-from kgneo.link.linking import Reading, likeliest
-from kgneo.link.matching import INFLECTED
-from kgneo.link.question import FILLERS, Question
-from kgneo.link.selection import Selection
-from kgneo.link.weights import RANK
+from kgneo.language import names
+from kgneo.language.wording import joined, sentence
+from kgneo.language.words import STOP_WORDS, stem
+from kgneo.linking.candidates import lucene
+from kgneo.linking.knowledge import knowledge
+from kgneo.linking.linking import Reading, likeliest
+from kgneo.linking.matching import INFLECTED
+from kgneo.linking.question import FILLERS, Question
+from kgneo.linking.weights import RANK
 from kgneo.maths.arrays import Floats
+from kgneo.plans.selection import Selection
 from kgneo.queries import query
 from kgneo.results import Reason, Result
 from kgneo.search import answering, signals
 from kgneo.store import models, naming
 from kgneo.store.connection import Store
 from kgneo.store.neighbourhood import Neighbourhood, Slot
-from kgneo.text import names
-from kgneo.text.words import STOP_WORDS, stem
 
 PARTS = {
     "link": ("linked", "linked_share", "linked_kind", "linked_condition"),

@@ -4,14 +4,14 @@ from pathlib import Path
 
 from kgneo.errors import InputError
 from kgneo.explore import paths, similar
-from kgneo.link.resolve import named, resolve
-from kgneo.link.selection import Selection
+from kgneo.language.fold import language
+from kgneo.linking.resolve import named, resolve
+from kgneo.plans.selection import Selection
 from kgneo.queries import literal, query
 from kgneo.results import Fact, Named, RelationGraph, Result
 from kgneo.search.search import search
 from kgneo.store.connection import Store
 from kgneo.store.neighbourhood import neighbourhoods
-from kgneo.text.fold import language
 
 PATHS_EACH = 2
 MOST_NODES = 50

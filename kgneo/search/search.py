@@ -4,11 +4,11 @@ import re
 
 from kgneo.errors import InputError
 from kgneo.explore import paths, suggest
-from kgneo.link import linking
-from kgneo.link.links import as_links
-from kgneo.link.question import Question
-from kgneo.link.resolve import index_advice
-from kgneo.link.selection import Selection
+from kgneo.linking import linking
+from kgneo.linking.links import as_links
+from kgneo.linking.question import Question
+from kgneo.linking.resolve import index_advice
+from kgneo.plans.selection import Selection
 from kgneo.results import Search
 from kgneo.search import lookup, ranking
 from kgneo.store.connection import Store
@@ -37,7 +37,7 @@ def search(store: Store, text: str, k: int, selection: Selection, sections: list
         main = reading.entities[found.links[0].id]
         found.related = suggest.like(store, [main], suggest.Method(), k, selection, reading.question.language).results
     if "topics" in wanted:
-        from kgneo.topics import topics
+        from kgneo.trends import topics
 
         formed = topics.built(store)
         found.topics = topics.listed(store, formed, reading.question.text, k, k, selection) if formed else []

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from kgneo.behaviour.rules import CLICK_HALF_LIFE
+from kgneo.events.rules import CLICK_HALF_LIFE
 from kgneo.maths.arrays import Floats
 from kgneo.queries import query
 from kgneo.store import models, naming

@@ -125,7 +125,7 @@ class Store:
     def refresh(self) -> bool:
         """Forget what may have changed, and tell whether the database holds a kgneo graph."""
         with self.explained(), self.session(neo4j.READ_ACCESS) as session:
-            found = _read(session, query("graph/header"), {})
+            found = _read(session, query("store/graph/header"), {})
             # A read's bookmark moves with every write, whoever made it.
             bookmark = session.last_bookmarks().raw_values
         stored_format, version, settings = found[0] if found else (FORMAT, None, None)

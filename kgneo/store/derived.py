@@ -57,7 +57,7 @@ def write_links(writer: Writer, links: Links, compare_all: bool = False) -> None
     """
     store, name, heads = writer.store, f"ledger {links.kind}", links.heads
     writer.wait()
-    stored = store.value(query("derived/count", kind=links.kind))
+    stored = store.value(query("store/derived/count", kind=links.kind))
     if not stored and not len(heads.places):
         return
     keys, digests = hashes(heads.ids), np.zeros(len(heads.ids), np.uint64)
@@ -70,11 +70,11 @@ def write_links(writer: Writer, links: Links, compare_all: bool = False) -> None
     changed = np.flatnonzero((sizes > 0) & ~np.isin(digests, ledger.arrays["digests"] if ledger else []))
     gone: list[str] = []
     if stored and not (ledger and np.isin(ledger.arrays["keys"], keys[sizes > 0]).all()):
-        owners = store.value(query("derived/owners", kind=links.kind))
+        owners = store.value(query("store/derived/owners", kind=links.kind))
         gone = sorted(set(owners) - {heads.ids[at] for at in np.flatnonzero(sizes).tolist()})
     if ledger and not len(changed) and not gone:
         return
-    writer.write(statement("build/delete_model", name=name))
+    writer.write(statement("store/delete_model", name=name))
     with progress(f"Writing {links.kind}", int(sizes[changed].sum())) as advance:
         for start in range(0, len(gone), BATCH // 20):
             writer.submit(*_changes(writer, links, gone[start : start + BATCH // 20], np.zeros(0, np.int64)))
@@ -103,7 +103,7 @@ def _changes(writer: Writer, links: Links, owners: list[str], rows: NDArray[Any]
     slots = {"kind": links.kind, "head": links.heads.label, "tail": links.tails.label}
     statements = []
     if owners:
-        found = writer.store.value(query("derived/stored", **slots), ids=owners, keys=list(links.properties))
+        found = writer.store.value(query("store/derived/stored", **slots), ids=owners, keys=list(links.properties))
         stored = {(head, tail): (edge, values) for edge, head, tail, values in found}
         ends = [_pick(one.ids, one.places[rows]) for one in (links.heads, links.tails)]
         columns = [_pick(one, rows) for one in links.properties.values()]
@@ -113,25 +113,25 @@ def _changes(writer: Writer, links: Links, owners: list[str], rows: NDArray[Any]
         ]
         rows = rows[np.array([edge is None for edge in kept], bool)]
         if stale := sorted({edge for edge, *_ in found} - set(kept)):
-            statements.append(statement("derived/delete", edges=stale, kind=links.kind))
+            statements.append(statement("store/derived/delete", edges=stale, kind=links.kind))
     if len(rows):
         parameters: dict[str, Any] = {name: _pick(column, rows) for name, column in links.properties.items()}
         for role, one in (("head", links.heads), ("tail", links.tails)):
             used, places = np.unique(one.places[rows], return_inverse=True)
             parameters |= {f"{role}_ids": _pick(one.ids, used), f"{role}s": places.tolist()}
         assigned = ", ".join(query("parts/property", name=name) for name in links.properties)
-        statements.append((query("derived/create", properties=assigned, **slots), parameters))
+        statements.append((query("store/derived/create", properties=assigned, **slots), parameters))
     return statements
 
 
 def write_nodes(writer: Writer, label: str, rows: Sequence[dict[str, Any]]) -> None:
     """Make the nodes with a label equal to rows of properties, each with a `kg_id`."""
     writer.wait()
-    stored = {one["kg_id"]: one for one in writer.store.value(query("derived/nodes", label=label))}
+    stored = {one["kg_id"]: one for one in writer.store.value(query("store/derived/nodes", label=label))}
     changed = [row for row in rows if stored.pop(row["kg_id"], None) != row]
     gone, step = list(stored), BATCH // 10
     for start in range(0, len(changed), step):
-        writer.submit((query("derived/save_nodes", label=label), {"rows": changed[start : start + step]}))
+        writer.submit((query("store/derived/save_nodes", label=label), {"rows": changed[start : start + step]}))
     for start in range(0, len(gone), step):
-        writer.submit((query("derived/delete_nodes", label=label), {"ids": gone[start : start + step]}))
+        writer.submit((query("store/derived/delete_nodes", label=label), {"ids": gone[start : start + step]}))
     writer.wait()

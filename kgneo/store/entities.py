@@ -44,14 +44,14 @@ def from_node(store: Store, labels: list[str], properties: dict[str, Any]) -> En
 
 
 def read(store: Store, ids: list[str]) -> dict[str, Entity]:
-    found = (from_node(store, *node) for node in store.value(query("load/entities"), ids=ids))
+    found = (from_node(store, *node) for node in store.value(query("store/entities"), ids=ids))
     return {entity.id: entity for entity in found}
 
 
 def pages(store: Store) -> Iterator[list[Entity]]:
     """All entities, in the order of their ids."""
     after = ""
-    while nodes := store.value(query("build/entity_page"), after=after, limit=PAGE):
+    while nodes := store.value(query("store/entity_page"), after=after, limit=PAGE):
         page = [from_node(store, *node) for node in nodes]
         after = page[-1].id
         yield page
@@ -59,5 +59,5 @@ def pages(store: Store) -> Iterator[list[Entity]]:
 
 def names(store: Store, ids: list[str], language: str = "") -> dict[str, str]:
     """The names of those of the ids that exist, in their order."""
-    found = store.value(query("log/names"), ids=ids, naming=store.naming(language)) if ids else []
+    found = store.value(query("store/names"), ids=ids, naming=store.naming(language)) if ids else []
     return {one: naming.display(name) for one, name in found}

@@ -38,7 +38,7 @@ class State:
 
 
 def state(store: Store) -> State:
-    blocks, waiting = store.read(query("log/state"))[0]
+    blocks, waiting = store.read(query("events/state"))[0]
     return State([Block(*block) for block in blocks], waiting)
 
 
@@ -52,4 +52,4 @@ def live_state(store: Store) -> State:
 
 def missing(store: Store, label: str, ids: list[str]) -> list[str]:
     pages = (ids[start : start + 100_000] for start in range(0, len(ids), 100_000))
-    return [one for page in pages for one in store.value(query("log/missing", label=label), ids=page)]
+    return [one for page in pages for one in store.value(query("events/missing", label=label), ids=page)]

@@ -25,7 +25,7 @@ def save(name: str, model: Model | None = None, fingerprint: str | None = None) 
     """Switch a model in whole. One with a fingerprint of its inputs is derived: `build` can make it again."""
     model = model or Model()
     return statement(
-        "build/save_model",
+        "store/save_model",
         name=name,
         data=zlib.compress(json.dumps(model.data, sort_keys=True).encode()),
         arrays=tensors.save({key: one.copy(order="C") for key, one in model.arrays.items()}),
@@ -34,7 +34,7 @@ def save(name: str, model: Model | None = None, fingerprint: str | None = None) 
 
 
 def load(store: Store, name: str) -> Model | None:
-    for data, arrays in store.read(query("build/model"), name=name):
+    for data, arrays in store.read(query("store/model"), name=name):
         return Model(json.loads(zlib.decompress(data)), tensors.load(bytes(arrays)))
     return None
 
@@ -50,15 +50,15 @@ def trained(store: Store, name: str, method: str, task: str) -> Model:
 def load_together(store: Store, *names: str) -> list[Model | None]:
     """Models that were saved in one transaction. They are read again if a writer came between them."""
     while True:
-        before = store.read(query("graph/header"))
+        before = store.read(query("store/graph/header"))
         found = [load(store, name) for name in names]
-        if store.read(query("graph/header")) == before or not all(found):
+        if store.read(query("store/graph/header")) == before or not all(found):
             return found
 
 
 def fingerprints(store: Store) -> dict[str, str | None]:
     """Every stored model, with the fingerprint of the inputs that it was built from."""
-    return {name: fingerprint for name, fingerprint in store.read(query("build/fingerprints"))}  # noqa: C416
+    return {name: fingerprint for name, fingerprint in store.read(query("store/fingerprints"))}  # noqa: C416
 
 
 def digest(*inputs: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from kgneo.text.words import local_name
+from kgneo.language.words import local_name
 
 _OUR_LABEL = re.compile(r"_*Kg[A-Z]")
 _OUR_TYPE = re.compile(r"_*KG_")

@@ -71,7 +71,7 @@ def neighbourhoods(store: Store, ids: Iterable[str]) -> dict[str, Neighbourhood]
     ids = list(dict.fromkeys(ids))
     if missing := [one for one in ids if one not in cache]:
         found = store.value(
-            query("search/neighbourhoods"), ids=missing, hub=limits.HUB_DEGREE, characters=DOCUMENT_CHARACTERS
+            query("store/neighbourhoods"), ids=missing, hub=limits.HUB_DEGREE, characters=DOCUMENT_CHARACTERS
         )
         for node, labels, properties, outgoing, incoming, documents in found:
             groups = sorted(
@@ -89,5 +89,5 @@ def neighbourhoods(store: Store, ids: Iterable[str]) -> dict[str, Neighbourhood]
 
 def entity_count(store: Store) -> int:
     if "entities" not in store.live:
-        store.live["entities"] = store.value(query("search/entity_count"))
+        store.live["entities"] = store.value(query("store/entity_count"))
     return int(store.live["entities"])

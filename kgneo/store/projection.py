@@ -44,7 +44,7 @@ class Projection:
 
 def entity_nodes(store: Store) -> tuple[list[str], Ints, int]:
     """All entities' ids in order, their internal ids, and the number of relationships in the database."""
-    found = store.read(query("build/entity_ids"))[0]
+    found = store.read(query("store/entity_ids"))[0]
     order = sorted(range(len(found["ids"])), key=found["ids"].__getitem__)
     return [found["ids"][at] for at in order], np.array(found["nodes"], np.int64)[order], found["relationships"]
 
@@ -64,9 +64,9 @@ def pull(store: Store) -> Projection:
     pages = -(-relationships // PAGE_FACTS)
     for page in np.array_split(np.sort(nodes), pages) if pages > 1 else [None]:
         rows = (
-            store.read(query("build/all_edges"))
+            store.read(query("store/all_edges"))
             if page is None
-            else store.read(query("build/edges_from"), nodes=page.tolist())
+            else store.read(query("store/edges_from"), nodes=page.tolist())
         )
         for kind, packed in rows:
             by_type.setdefault(naming.relation(kind), []).append(np.array(packed, np.int64))
@@ -94,4 +94,4 @@ def score_statements(graph: Projection, scores: Mapping[str, NDArray[Any] | None
         columns = {name: None if one is None else one[page].tolist() for name, one in scores.items()}
         assignments = ", ".join(query("parts/set_score", name=name) for name in scores)
         parameters = {"nodes": graph.nodes[page].tolist(), "ids": graph.ids[page], **columns}
-        yield query("build/write_scores", assignments=assignments), parameters
+        yield query("store/write_scores", assignments=assignments), parameters

@@ -2,14 +2,14 @@
 
 from typing import Any
 
+from kgneo.language.fold import has_han, key
+from kgneo.language.words import local_name, spell_out
 from kgneo.queries import query
 from kgneo.results import Fact
 from kgneo.store import naming
 from kgneo.store.connection import Store
 from kgneo.store.naming import Layout
 from kgneo.store.neighbourhood import Slot
-from kgneo.text.fold import has_han, key
-from kgneo.text.words import local_name, spell_out
 
 _ISA = "isa isan instanceof subclassof subtypeof kindof typeof hypernym broader p31 p279 是一种 上位词 上位概念 父类"
 ISA_KEYS = frozenset(_ISA.split())
@@ -18,7 +18,7 @@ _LAYOUT = Layout("kg_name", "kg_aliases")
 
 class Relations:
     def __init__(self, store: Store) -> None:
-        self._named: dict[str, dict[str, Any]] = {one["kg_id"]: one for one in store.value(query("search/relations"))}
+        self._named: dict[str, dict[str, Any]] = {one["kg_id"]: one for one in store.value(query("store/relations"))}
         self._isa = ISA_KEYS | {key(one) for one in store.settings.isa}
         self._is_isa: dict[str, bool] = {}
 
@@ -55,7 +55,7 @@ def relations(store: Store) -> Relations:
 def tokens(store: Store) -> dict[str, list[str]]:
     """The types, relations and property names that the database has now."""
     if "tokens" not in store.live:
-        found = store.read(query("graph/tokens"))[0]
+        found = store.read(query("store/graph/tokens"))[0]
         store.live["tokens"] = {
             "types": naming.types(found["labels"]),
             "relations": sorted(naming.relation(one) for one in found["types"] if not one.startswith("KG_")),

@@ -43,7 +43,7 @@ def degrees(store: Store, nodes: Sequence[int]) -> Ints:
     """Roughly how many facts each entity has: good for choosing what to expand, not for scoring."""
 
     def fetch(missing: list[int]) -> Iterable[tuple[int, int]]:
-        return zip(*store.read(query("explore/degrees"), nodes=missing)[0], strict=True)
+        return zip(*store.read(query("store/subgraph/degrees"), nodes=missing)[0], strict=True)
 
     found = _remembered(store, "degrees", nodes, fetch, lambda _: 2)
     return np.array([found.get(node, 0) for node in nodes], np.int64)
@@ -53,7 +53,7 @@ def neighbours(store: Store, nodes: Iterable[int]) -> dict[int, Ints]:
     """Each entity's distinct neighbours, sorted, whatever the relation or direction."""
 
     def fetch(missing: list[int]) -> Iterable[tuple[int, Ints]]:
-        found = {node: np.unique(ends) for node, ends in store.value(query("explore/neighbours"), nodes=missing)}
+        found = {node: np.unique(ends) for node, ends in store.value(query("store/subgraph/neighbours"), nodes=missing)}
         return ((node, found.get(node, NONE)) for node in missing)
 
     return _remembered(store, "neighbours", nodes, fetch, lambda ends: 5 + len(ends) // 4)
@@ -74,7 +74,7 @@ def cheapest(sizes: Ints, budget: int) -> Ints:
 
 def entities(store: Store, nodes: Iterable[int]) -> dict[int, Entity]:
     def fetch(missing: list[int]) -> Iterable[tuple[int, Entity]]:
-        found = store.value(query("explore/entities"), nodes=missing)
+        found = store.value(query("store/subgraph/entities"), nodes=missing)
         return ((node, from_node(store, labels, properties)) for node, labels, properties in found)
 
     return _remembered(store, "entities by node", nodes, fetch, lambda _: 100)
@@ -88,7 +88,7 @@ def members(store: Store, slots: Iterable[tuple[int, Slot]]) -> dict[tuple[int, 
         rows = [
             [node, naming.relationship_type(slot.relation), slot.inverse, isa(slot.relation)] for node, slot in missing
         ]
-        for at, total, ends, weights in store.value(query("explore/members"), rows=rows, hub=limits.HUB_DEGREE):
+        for at, total, ends, weights in store.value(query("store/subgraph/members"), rows=rows, hub=limits.HUB_DEGREE):
             yield missing[at], (total, np.array(ends, np.int64), np.array(weights or [1.0] * len(ends)))
 
     return _remembered(store, "members", slots, fetch, lambda found: 5 + len(found[1]) // 2)
@@ -99,7 +99,7 @@ def facts_between(store: Store, pairs: Iterable[tuple[int, int]], language: str)
 
     def fetch(missing: list[tuple[int, int]]) -> Iterable[tuple[tuple[int, int], list[Fact]]]:
         found: dict[tuple[int, int], list[Fact]] = {pair: [] for pair in missing}
-        rows = store.value(query("explore/facts_between"), pairs=missing, naming=store.naming(language))
+        rows = store.value(query("store/subgraph/facts_between"), pairs=missing, naming=store.naming(language))
         for at, head, kind, tail, head_name, tail_name in sorted(rows, key=lambda row: str(row[:4])):
             relation = naming.relation(kind)
             name = relations(store).name(relation, language)

@@ -77,12 +77,12 @@ class Writer:
 
     def save(self, settings: Settings) -> None:
         if settings != self.store.settings:
-            self.write(statement("graph/save_settings", settings=settings.to_json()))
+            self.write(statement("store/graph/save_settings", settings=settings.to_json()))
             self.store.refresh()
 
     def _commit(self, step: int, statements: Iterable[Statement]) -> None:
         def work(transaction: neo4j.ManagedTransaction) -> None:
-            fence = transaction.run(query("graph/pass_fence"), token=self.token, step=step).single()
+            fence = transaction.run(query("store/graph/pass_fence"), token=self.token, step=step).single()
             if fence is None:
                 raise ServerError("Another writer took this graph over. Run the command again to finish it.")
             if fence["fresh"]:
@@ -107,12 +107,12 @@ def writing(store: Store) -> Iterator[Writer]:
             notice = threading.Timer(2, log.info, ["Waiting for another kgneo command to finish writing"])
             notice.start()
             try:
-                lock.run(query("graph/lock")).consume()
+                lock.run(query("store/graph/lock")).consume()
             finally:
                 notice.cancel()
             writer = Writer(store, pool)
             with store.session() as other:
-                other.execute_write(_run, [statement("graph/take_fence", token=writer.token, format=FORMAT)])
+                other.execute_write(_run, [statement("store/graph/take_fence", token=writer.token, format=FORMAT)])
             store.refresh()
             yield writer
             writer.wait()
@@ -129,37 +129,37 @@ def _run(transaction: neo4j.ManagedTransaction, statements: Iterable[Statement])
 
 def _prepare(store: Store, session: neo4j.Session) -> None:
     for last_try in (False, False, True):
-        present = set(store.value(query("graph/indexes")))
-        schema = {name: query(f"schema/{name}") for name in INDEXES} | {
-            constraint_name(label): query("schema/unique", name=constraint_name(label), label=label, key=key)
+        present = set(store.value(query("store/graph/indexes")))
+        schema = {name: query(f"store/schema/{name}") for name in INDEXES} | {
+            constraint_name(label): query("store/schema/unique", name=constraint_name(label), label=label, key=key)
             for label, key in UNIQUE.items()
         }
         missing: list[Statement] = [(text, {}) for name, text in schema.items() if name not in present]
         try:
             if missing:
                 session.execute_write(_run, missing)
-                session.run(query("graph/await_indexes")).consume()
+                session.run(query("store/graph/await_indexes")).consume()
             break
         except (exceptions.ClientError, exceptions.DatabaseError) as error:
             # Two first commands at once may race to create the same index.
             if last_try or ".Schema." not in (error.code or ""):
                 raise
-    if not store.read(query("graph/has_lock")):
-        session.execute_write(_run, [statement("graph/create_locks")])
+    if not store.read(query("store/graph/has_lock")):
+        session.execute_write(_run, [statement("store/graph/create_locks")])
 
 
 def create_index(store: Store, name: str) -> None:
     """One that only some graphs need."""
     with store.explained(), store.session() as session:
-        session.execute_write(_run, [statement(f"schema/{name}")])
-        session.run(query("graph/await_indexes")).consume()
+        session.execute_write(_run, [statement(f"store/schema/{name}")])
+        session.run(query("store/graph/await_indexes")).consume()
 
 
 def drop_schema(store: Store) -> None:
     """Remove the graph's header, the locks and the indexes: the last traces of kgneo."""
-    drops = [query("schema/drop", kind="CONSTRAINT", name=quote(constraint_name(one))) for one in UNIQUE]
-    drops += [query("schema/drop", kind="INDEX", name=quote(name)) for name in (*INDEXES, "kg_vectors")]
+    drops = [query("store/schema/drop", kind="CONSTRAINT", name=quote(constraint_name(one))) for one in UNIQUE]
+    drops += [query("store/schema/drop", kind="INDEX", name=quote(name)) for name in (*INDEXES, "kg_vectors")]
     with store.explained(), store.session() as session:
-        session.execute_write(_run, [statement("graph/delete_header")])
+        session.execute_write(_run, [statement("store/graph/delete_header")])
         session.execute_write(_run, [(text, {}) for text in drops])
     store.refresh()

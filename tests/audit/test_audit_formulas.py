@@ -3,8 +3,8 @@ import pytest
 
 from kgneo.audit import estimate, published
 from kgneo.audit.evidence import Described, Evidence
-from kgneo.evaluate.metrics import roc_auc
 from kgneo.maths.intervals import wilson
+from kgneo.maths.metrics import roc_auc
 from kgneo.maths.scoring import GAMMA, MODELS, score
 from kgneo.maths.triples import Facts, nothing_hidden
 

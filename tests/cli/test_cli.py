@@ -124,8 +124,8 @@ def test_every_query_is_described_and_used():
         path.read_text("utf-8")
         for path in (*Path(kgneo.__file__).parent.rglob("*.py"), *queries.FOLDER.rglob("*.cypher"))
     )
-    for path in queries.FOLDER.glob("*/*.cypher"):
-        folder, name = path.parent.name, path.stem
+    for path in queries.FOLDER.rglob("*.cypher"):
+        folder, name = path.parent.relative_to(queries.FOLDER).as_posix(), path.stem
         assert path.read_text("utf-8").startswith("// ")
         assert folder == "app" or any(
             use in source for use in (f'"{folder}/{name}"', "{{" + name + " ", f'"{name.removeprefix("find_")}"')

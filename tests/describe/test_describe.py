@@ -6,7 +6,7 @@ import pytest
 
 import kgneo
 from kgneo.describe.alignment import Knowledge, align, tokens_of, topic_of
-from kgneo.evaluate.describe import perplexities
+from kgneo.describe.evaluation import perplexities
 
 
 def test_alignment_and_perplexity_examples():

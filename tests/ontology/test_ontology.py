@@ -3,9 +3,9 @@ import random
 import pytest
 
 import kgneo
+from kgneo.language.phrases import all_words
 from kgneo.ontology import tagger
-from kgneo.topics import decoding
-from kgneo.topics.phrases import all_words
+from kgneo.trends import decoding
 
 
 def test_decoding_orders_tokens_that_no_text_has_together():

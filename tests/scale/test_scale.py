@@ -7,7 +7,7 @@ from distributed import Client, LocalCluster
 
 import kgneo
 from kgneo.demo import FOLDER, log
-from kgneo.maintain import bulk
+from kgneo.loading import bulk
 from kgneo.parallel import mapping
 
 WITHOUT = ("KgGraph", "KgLock", "KgModel")
@@ -28,7 +28,7 @@ def test_two_workers_give_the_local_results(own_demo, scheduler, snapshot, monke
         return snapshot(own_demo, WITHOUT)
 
     local, rows = derived(None), [{"entity": one} for one in ("Inception", "zzyzx", "三体")] * 40
-    monkeypatch.setattr("kgneo.behaviour.cleaning.PART_EVENTS", 300)
+    monkeypatch.setattr("kgneo.events.cleaning.PART_EVENTS", 300)
     for found, expected in zip(derived(scheduler), local, strict=True):
         assert set(found) ^ set(expected) == set()
     assert list(own_demo.each("similar", rows, scheduler=scheduler, k=2)) == list(own_demo.each("similar", rows, k=2))

@@ -1,1 +1,0 @@
-"""The click log: storing and cleaning it, the behaviour graph, and what is hot."""

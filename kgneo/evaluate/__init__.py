@@ -1,1 +1,0 @@
-"""`train` and `evaluate`: what labelled rows teach, and how a command does on them."""

@@ -1,0 +1,1 @@
+"""The click log: storing and cleaning it, and the behaviour graph."""

@@ -1,0 +1,1 @@
+"""Entity linking, and the reading of names that every command shares."""

@@ -1,0 +1,128 @@
+"""`remove`: take entities, aliases, facts and attribute values out of the graph."""
+
+from collections import Counter, defaultdict
+from contextlib import closing
+from typing import Any
+
+from kgneo.audit import judgements
+from kgneo.errors import ConfirmationError, InputError
+from kgneo.ingest.options import ReadOptions
+from kgneo.ingest.stage import ROLE, Field, Stage
+from kgneo.linking.resolve import exactly
+from kgneo.loading import load
+from kgneo.loading.changes import Changes
+from kgneo.loading.facts import BATCH, head_batches
+from kgneo.loading.record import Record, spelled
+from kgneo.queries import query
+from kgneo.results import Report
+from kgneo.store import entities, naming
+from kgneo.store.connection import Store
+from kgneo.store.writer import Statement, statement, writing
+
+DELETE_BATCH = 10_000
+
+
+def wrong_facts(store: Store) -> list[dict[str, str]]:
+    """The facts that a person judged wrong, as a table."""
+    found = [key for key, right in judgements.stored(store).items() if not right]
+    if not found:
+        raise InputError("No fact has been judged wrong. Use `kgneo judge`, or `kgneo audit --labels`.")
+    return [dict(zip(("head", "relation", "tail"), key, strict=True)) for key in found]
+
+
+def remove(
+    store: Store, entity: str | None, aliases: list[str], inputs: load.Inputs, options: ReadOptions, yes: bool
+) -> Report:
+    if (entity is None) != any(inputs.values()) or (aliases and entity is None):
+        raise InputError("Give an entity, perhaps with --alias; or else --triples, --attributes or --wrong.")
+    if entity is None:
+        return _remove_rows(store, inputs, options, yes)
+    entity_id = exactly(store, entity)
+    return _remove_aliases(store, entity_id, aliases, yes) if aliases else _remove_entity(store, entity_id, yes)
+
+
+def _remove_entity(store: Store, entity_id: str, yes: bool) -> Report:
+    facts = store.value(query("loading/remove/count_facts"), id=entity_id)
+    if not yes:
+        raise ConfirmationError(f"This deletes the entity {entity_id!r} and its {facts:,} facts.")
+    with writing(store) as writer:
+        parameters = {"id": entity_id, "limit": DELETE_BATCH}
+        writer.drain(
+            statement("loading/remove/edges", **parameters), statement("loading/remove/any_edge", **parameters)
+        )
+        changes = Changes()
+        for entity in entities.read(store, [entity_id]).values():
+            changes.delete(entity)
+        writer.write(*changes.statements())
+    return Report({"entities removed": len(changes.deleted), "facts removed": facts})
+
+
+def _remove_aliases(store: Store, entity_id: str, aliases: list[str], yes: bool) -> Report:
+    with writing(store) as writer:
+        entity = entities.read(store, [entity_id])[entity_id]
+        known = entity.texts("aliases")
+        if missing := [alias for alias in aliases if alias not in known]:
+            raise InputError(f"{entity_id!r} has no alias {missing[0]!r}. It has: {', '.join(known) or 'none'}.")
+        if not yes:
+            raise ConfirmationError(f"This removes {len(aliases)} aliases of {entity_id!r}.")
+        record = Record(entity, exists=True)
+        record.remove(Field(ROLE, "aliases", 0, False, None), aliases)
+        changes = Changes()
+        changes.put(entity, record.result())
+        writer.write(*changes.statements())
+    return Report({"aliases removed": record.lost()})
+
+
+def _remove_rows(store: Store, inputs: load.Inputs, options: ReadOptions, yes: bool) -> Report:
+    """Remove the listed facts and attribute values, whichever sources gave them."""
+    with closing(Stage()) as stage:
+        reports = load.check(stage, inputs, options)
+        if judged := [report.input for report in reports if judgements.spares_some(stage, report)]:
+            raise InputError(
+                f"{judged[0]} has a column of verdicts, and this would remove the right facts too. Run "
+                "`kgneo audit --labels` on it, and then `kgneo remove --wrong`."
+            )
+        with writing(store) as writer:
+            counts: Counter[str] = Counter({"facts removed": 0, "values removed": 0})
+            work = _fact_removals(store, stage, counts) + _value_removals(store, stage, counts)
+            if work and not yes:
+                facts, values = counts["facts removed"], counts["values removed"]
+                raise ConfirmationError(f"This removes {facts:,} facts and {values:,} attribute values.")
+            for statements in work:
+                writer.submit(*statements)
+    unknown = sum(report.rows for report in reports) - counts.total()
+    return Report(dict(counts), notes=[f"{unknown:,} rows matched nothing in the graph."] if unknown > 0 else [])
+
+
+def _fact_removals(store: Store, stage: Stage, counts: Counter[str]) -> list[list[Statement]]:
+    ids, types = list(stage.entities), [naming.relationship_type(one) for one in stage.relations]
+    doomed: list[list[Any]] = []
+    for _, rows in head_batches(stage.facts(), len(ids)):
+        listed = {(ids[head], types[relation], ids[tail]) for head, relation, tail, _, _ in rows}
+        found = store.value(query("loading/load/facts_from"), ids=list({head for head, _, _ in listed}))
+        doomed += [fact[:4] for fact in found if tuple(fact[:3]) in listed]
+    counts["facts removed"] = len(doomed)
+    return [
+        [statement("loading/load/delete_facts", rows=doomed[at : at + BATCH])] for at in range(0, len(doomed), BATCH)
+    ]
+
+
+def _value_removals(store: Store, stage: Stage, counts: Counter[str]) -> list[list[Statement]]:
+    ids = list(stage.entities)
+    listed: dict[str, list[tuple[int, str]]] = defaultdict(list)
+    for entity, field, text in stage.values():
+        listed[ids[entity]].append((field, text))
+    work = []
+    heads = list(listed)
+    for start in range(0, len(heads), DELETE_BATCH):
+        changes = Changes()
+        for before in entities.read(store, heads[start : start + DELETE_BATCH]).values():
+            record = Record(before, exists=True)
+            for number, text in listed[before.id]:
+                typed_field, value = stage.typed(number, text)
+                record.remove(typed_field, [text, spelled(value)])
+            if record.lost():
+                counts["values removed"] += record.lost()
+                changes.put(before, record.result())
+        work += [changes.statements()] if changes.updated else []
+    return work

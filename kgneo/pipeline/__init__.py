@@ -1,0 +1,1 @@
+"""The work that spans features: `build` and its steps, `forget`, `train` and `evaluate`."""

@@ -1,0 +1,85 @@
+"""`build` and `status`: what is derived from the graph, and whether it is up to date."""
+
+from collections.abc import Mapping
+
+from kgneo.events.rules import rules_of, with_rules
+from kgneo.loading import adopt
+from kgneo.loading.reindex import reindex
+from kgneo.memory import afford
+from kgneo.parallel import Map, mapping
+from kgneo.pipeline.parts import PARTS, Job
+from kgneo.progress import log
+from kgneo.queries import query
+from kgneo.results import Report, Status
+from kgneo.store import log as events
+from kgneo.store import models, projection
+from kgneo.store.connection import FORMAT, Store
+from kgneo.store.projection import Projection
+from kgneo.store.relations import isa_relations
+from kgneo.store.writer import Writer, writing
+
+# A graph of this many entities and no facts is a collection of titles, which has topics even with no log.
+LEAST_TITLES = 10
+
+
+def _stale(store: Store, graph: Projection, text: str, force: bool = False) -> dict[str, str]:
+    """The parts whose inputs have changed, each with the fingerprint of its inputs now."""
+    text += repr((store.value(query("pipeline/document_keys")), isa_relations(store)))
+    stored, state = models.fingerprints(store), events.state(store)
+    behaviour = repr((state.fingerprint, rules_of(store.settings)))
+    only_titles = not len(graph.heads) and len(graph.ids) >= LEAST_TITLES
+    now = {
+        name: models.digest(graph.fingerprint, text * part.reads_text + behaviour * part.reads_log)
+        for name, part in PARTS.items()
+        if not part.reads_log or state.size or name in stored or (name == "topics" and only_titles)
+        if name != "vectors" or "embed" in stored
+    }
+    return {name: fingerprint for name, fingerprint in now.items() if force or stored.get(name) != fingerprint}
+
+
+def build(
+    store: Store, force: bool, rules: Mapping[str, str], weights: Mapping[str, str], scheduler: str | None
+) -> Report:
+    with mapping(scheduler) as each, writing(store) as writer:
+        writer.save(with_rules(store.settings, rules, weights))
+        return rebuild(store, writer, force, each)
+
+
+def rebuild(store: Store, writer: Writer, force: bool = False, each: Map = map) -> Report:
+    sizes = store.read(query("pipeline/sizes"))[0]
+    afford("The build", 900 * sizes["entities"] + 120 * sizes["relationships"] + 400 * events.state(store).size)
+    adopted = adopt.adopt_new(store, writer)
+    if events.state(store).waiting:
+        from kgneo.loading.append import take_waiting
+
+        take_waiting(store, writer)
+    names = reindex(store, writer)
+    job = Job(store, writer, projection.pull(store), force, each)
+    stale = _stale(store, job.graph, names.fingerprint, force)
+    for name, fingerprint in stale.items():
+        job.fingerprint = fingerprint
+        log.info("Building %s", name)
+        PARTS[name].build(job)
+    built = ["names"] * bool(names.changed) + list(stale)
+    counts = {"entities": len(job.graph.ids), "facts": len(job.graph.heads), "nodes adopted": adopted}
+    return Report(counts | job.counts | {"built": built}, notes=job.notes if built else ["Everything is up to date."])
+
+
+def status(store: Store) -> Status:
+    exists = store.refresh()
+    counts = dict(store.read(query("pipeline/counts"))[0])
+    stale: list[str] = []
+    if exists:
+        names = reindex(store, None)
+        stale += ["new nodes"] * adopt.has_new(store) + ["names"] * bool(names.changed)
+        stale += _stale(store, projection.pull(store), names.fingerprint)
+    return Status(
+        counts,
+        stale=bool(stale),
+        stale_parts=stale,
+        uri=store.credentials.uri,
+        format=FORMAT if exists else None,
+        sources=[name for name, _ in store.read(query("loading/load/sources"))],
+        models=sorted(name for name, inputs in models.fingerprints(store).items() if inputs is None),
+        notes=[] if exists else ["Nothing is loaded. Run `kgneo load`, `kgneo adopt` or `kgneo demo`."],
+    )

@@ -1,1 +1,0 @@
-"""Folding, segmentation, name matching and word vectors, for Chinese and English."""

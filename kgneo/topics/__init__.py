@@ -1,1 +1,0 @@
-"""Concepts and events from queries and clicked titles, and the topics and ontology that they form."""

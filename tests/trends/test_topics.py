@@ -1,0 +1,145 @@
+import datetime
+import random
+
+import pytest
+
+from kgneo.language.phrases import aligned, all_words, bootstrap
+from kgneo.trends import events
+from kgneo.trends.clustering import METHODS
+
+THEMES = {
+    "sport": "goal striker league referee stadium coach",
+    "money": "shares bank inflation bond market profit",
+    "health": "vaccine doctor fever clinic patient virus",
+}
+
+
+def titles(count=90):
+    rng = random.Random(0)
+    return [
+        {"id": f"{name}{n}", "name": " ".join(rng.sample(words.split(), 3))}
+        for n in range(count // 3)
+        for name, words in THEMES.items()
+    ]
+
+
+@pytest.mark.parametrize(
+    ("query", "clicked", "expected"),
+    [
+        ("省油的车有哪些", ["省油的车排行榜_汽车网"], "省油的车"),
+        ("桂林 附近 好玩 景点", ["桂林景点大全，桂林景点推荐"], "桂林景点"),
+        ("top ten quiet dishwashers", [], "quiet dishwashers"),
+        ("的", [], None),
+        ("", [], None),
+    ],
+)
+def test_concept_needs_no_training(demo, query, clicked, expected):
+    assert demo.concept(query, clicked).concept == expected
+
+
+def test_a_concept_links_to_entities(demo):
+    assert "zhang-yimou" in [one.id for one in demo.concept("张艺谋的电影有哪些").entities]
+
+
+def test_alignment_and_bootstrapping():
+    assert ("cheap", "red", "shoes") in aligned(all_words("cheap shoes"), all_words("buy cheap red shoes now"))
+    things = [f"kind{n} lamps" for n in range(9)]
+    queries = [f"best {one}" for one in things[:4]] + [f"{one} roundup" for one in things]
+    assert bootstrap(list(map(all_words, queries))).extract(all_words("oak desks roundup")) == ("oak", "desks")
+
+
+@pytest.mark.parametrize("method", ["default", "giant"])
+def test_training_learns_a_sites_own_wording(graph, method):
+    rng = random.Random(0)
+    names = [" ".join(rng.sample(" ".join(THEMES.values()).split(), 2)) for _ in range(200)]
+    rows = [{"query": f"{one} pronto", "titles": [f"all on {one} here"], "concept": one} for one in names]
+    before = graph.evaluate("concept", labels=rows[160:]).counts["exact"]
+    graph.train("concept", labels=rows[:160], method=method)
+    assert before < 0.5 < 0.9 < graph.evaluate("concept", labels=rows[160:], method=method).counts["exact"]
+
+
+def test_titles_form_topics_that_keep_their_ids(graph, cypher):
+    graph.load(entities=titles())
+    graph.build()
+    for method in METHODS:
+        found = graph.topics(method=method, count=None if method == "default" else 3)
+        kinds = [[one.id.rstrip("0123456789") for one in topic.items] for topic in found]
+        assert sum(max(map(own.count, own)) for own in kinds) >= (90 if method == "default" else 60)
+    before = {topic.id: topic.items[0].id[:5] for topic in graph.topics()}
+    assert len(before) == 3
+    graph.load(entities=titles(120))
+    graph.build()
+    assert {topic.id: topic.items[0].id[:5] for topic in graph.topics()} == before
+    assert [topic.items[0].id[:5] for topic in graph.topics("a fever")] == ["healt"]
+    assert cypher("MATCH (:KgEntity)-[:KG_IN_TOPIC]->(:KgTopic) RETURN count(*)") == [[120]]
+
+
+def test_titles_that_tell_nothing_are_grouped_by_their_values(graph):
+    rng, genres = random.Random(0), ["western", "musical", "horror", "cartoon"]
+    films = {f"film{n}": genres[n % 4] for n in range(120)}
+    graph.load(
+        entities=[{"id": one, "name": "".join(rng.sample("abcdefghijklmnopqrstuvwxyz", 7))} for one in films],
+        triples=[{"head": one, "relation": "genre", "tail": genre} for one, genre in films.items()],
+        events=[{"user": f"u{n % 9}", "item": one} for n, one in enumerate(films)],
+    )
+    graph.build()
+    found = graph.topics(count=4)
+    assert sorted(topic.name.split(",")[0] for topic in found) == sorted(genres)
+    assert all(len({films.get(one.id, one.id) for one in topic.items}) == 1 for topic in found)
+
+
+def test_the_demos_topic_flares_and_fades(demo):
+    trends = {concept: topic.trend for topic in demo.topics() for concept in topic.concepts}
+    assert (trends["四大名著"], trends["刘慈欣科幻"]) == ("falling", "rising")
+    assert "刘慈欣科幻" in demo.search("科幻", with_="topics").topics[0].concepts
+
+
+def test_search_puts_this_years_notice_first_unless_the_old_year_is_named(graph):
+    notices = [
+        {"id": str(year), "name": f"{year}年江苏省高级职称评审通知", "published": f"{year}-05-01"}
+        for year in (2021, 2024)
+    ]
+    asked = {"2021": ("江苏省高级职称", 200), "2024": ("江苏省高级职称", 12), "tax": ("个税退税", 5)}
+    clicks = [
+        {
+            "user": f"u{n}",
+            "item": item,
+            "query": text,
+            "time": datetime.datetime(2024 if item == "2024" else 2021, 6, 1 + n % 5),
+        }
+        for item, (text, count) in asked.items()
+        for n in range(count)
+    ]
+    clicks.append({"user": "u1", "item": "2024", "query": "张三的私人电话", "time": datetime.datetime(2024, 6, 5)})
+    graph.load(entities=[*notices, {"id": "tax", "name": "个税退税指南", "published": "2021-03-01"}], events=clicks)
+    graph.build()
+    assert [one.id for one in graph.search("江苏省高级职称")][:2] == ["2024", "2021"]
+    assert graph.search("2021 江苏省高级职称")[0].id == "2021"
+    assert not graph.topics("个税退税").results
+    assert "张三" not in str(graph.topics().to_dict())
+
+
+def test_rank_learns_from_clicks(graph):
+    kinds = [f"widget{n}" for n in range(40)]
+    named = [
+        {"id": f"{one}{at}", "name": one + ending}
+        for one in kinds
+        for at, ending in enumerate((" case", " user manual pdf edition"))
+    ]
+    graph.load(
+        entities=named, events=[{"user": f"u{n}", "item": f"{one}1", "query": one} for one in kinds for n in range(3)]
+    )
+    counts = graph.train("rank").counts
+    assert counts["trained_ndcg"] > counts["untrained_ndcg"]
+
+
+def test_events_are_mined_from_titles():
+    told = {
+        "1": "苹果公司收购皮克斯工作室 股价大涨",
+        "2": "快讯：苹果公司收购皮克斯工作室",
+        "3": "重庆的旅游景点",
+        "4": "重庆的旅游景点大全",
+    }
+    assert [(one.name, one.trigger, set(one.items)) for one in events.of_titles(told)] == [
+        ("苹果公司收购皮克斯工作室", "收购", {"1", "2"})
+    ]
