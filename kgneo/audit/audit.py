@@ -12,9 +12,9 @@ from kgneo.audit.auditor import Auditor
 from kgneo.audit.classifier import ERRORS
 from kgneo.audit.known import Known
 from kgneo.errors import InputError
-from kgneo.ingest.options import ReadOptions
+from kgneo.ingest.options import ReadOptions, chosen
 from kgneo.language.fold import language
-from kgneo.language.wording import chosen, sentence
+from kgneo.language.wording import sentence
 from kgneo.maths.arrays import Column
 from kgneo.memory import afford
 from kgneo.parallel import mapping

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -15,12 +14,11 @@ from kgneo.audit.known import Known
 from kgneo.errors import InputError
 from kgneo.ingest.columns import TRIPLES, Kind
 from kgneo.ingest.options import ReadOptions
-from kgneo.ingest.stage import Stage
 from kgneo.ingest.tables import BadRowError, checked, guarded, open_table
-from kgneo.language.fold import key as folded
+from kgneo.ingest.verdicts import LABELS, RIGHT, SHEET, WRONG
 from kgneo.maths.arrays import Column
 from kgneo.queries import query
-from kgneo.results import Fact, TableReport
+from kgneo.results import Fact
 from kgneo.store import models
 from kgneo.store.connection import Store
 from kgneo.store.writer import Statement, statement, writing
@@ -30,12 +28,8 @@ _KEY = ("kg_head", "kg_relation", "kg_tail")
 Sample = dict[Key, dict[str, Any]]
 # An accuracy and its interval.
 Estimate = tuple[float, list[float]]
-_RIGHT = frozenset("1 1.0 true t yes y right correct ok 对 是 正确 √ ✓".split())
-_WRONG = frozenset("0 0.0 -1 false f no n wrong incorrect 错 否 错误 不对 × ✗".split())
 _COLUMNS = {name: usual.replace(" label", "") for name, usual in TRIPLES.columns.items()}
-_LABELS = "label right correct judgement verdict 标签 判断"
-_KIND = Kind("labels", _COLUMNS | {"label": _LABELS}, (*TRIPLES.required, "label"))
-SHEET = ("head", "relation", "tail", "head_name", "relation_name", "tail_name")
+_KIND = Kind("labels", _COLUMNS | {"label": LABELS}, (*TRIPLES.required, "label"))
 
 
 def read(source: Any, options: ReadOptions) -> dict[Key, bool]:
@@ -44,27 +38,17 @@ def read(source: Any, options: ReadOptions) -> dict[Key, bool]:
 
     def take(cells: list[Any]) -> None:
         head, relation, tail, label = (cells[table.header.roles[role]] for role in _KIND.required)
-        if label and str(label).lower() not in _RIGHT | _WRONG:
+        if label and str(label).lower() not in RIGHT | WRONG:
             raise BadRowError(
                 f"the label is {str(label)[:20]!r}. Write 1 or yes for a right fact, and 0 or no for a wrong one."
             )
         if label:
-            found[checked(head, "head"), checked(relation, "relation"), checked(tail, "tail")] = label.lower() in _RIGHT
+            found[checked(head, "head"), checked(relation, "relation"), checked(tail, "tail")] = label.lower() in RIGHT
 
     table.each(take)
     if not found:
         raise InputError(f"{table.origin} has no label yet. Put 1 beside each right fact, and 0 beside each wrong one.")
     return found
-
-
-def spares_some(stage: Stage, report: TableReport) -> bool:
-    """Whether a table that was read as facts has a column of verdicts, by which not all of them are wrong."""
-    columns = [name for name, use in report.columns.items() if use == "property"]
-    judging = {name for name in columns if any(word in folded(name) for word in _LABELS.split())}
-    properties = (pair for *_, own in stage.facts() if own and judging for pair in json.loads(own))
-    labels = [text.lower() for field, text in properties if stage.fields[field].name in judging]
-    is_sheet = judging and (SHEET[-1] in columns or not (_RIGHT | _WRONG).isdisjoint(labels))
-    return bool(is_sheet) and sum(label in _WRONG for label in labels) < report.rows
 
 
 def _saving(rows: Iterable[tuple[Key, str, dict[str, Any]]]) -> Statement:
@@ -208,3 +192,11 @@ def _stratified(
         )
         return None
     return estimate.stratified(groups, right, weights, {group: share / covered for group, share in shares.items()})
+
+
+def wrong_facts(store: Store) -> list[dict[str, str]]:
+    """The facts that a person judged wrong, as a table."""
+    found = [key for key, right in stored(store).items() if not right]
+    if not found:
+        raise InputError("No fact has been judged wrong. Use `kgneo judge`, or `kgneo audit --labels`.")
+    return [dict(zip(("head", "relation", "tail"), key, strict=True)) for key in found]

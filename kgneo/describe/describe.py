@@ -9,8 +9,9 @@ from typing import Any
 from kgneo.describe.alignment import Knowledge, Topic, needs_space, spelled_value, tokens_of, topic_of
 from kgneo.errors import InputError
 from kgneo.extras import require
+from kgneo.ingest.options import chosen
 from kgneo.language.fold import language
-from kgneo.language.wording import chosen, sentence
+from kgneo.language.wording import sentence
 from kgneo.language.words import spell_out
 from kgneo.linking.resolve import resolve
 from kgneo.plans.around import facts_around

@@ -29,7 +29,7 @@ def mark(relation: str) -> str:
 def _claims(word: str, opens: bool) -> bool:
     """Whether a word is, by itself, a name, a number, a superlative or a gender."""
     if has_han(word):
-        from kgneo.trends.labeller import part_of_speech
+        from kgneo.language.words import part_of_speech
 
         return word in _GENDERED or (
             part_of_speech(word).startswith(("nr", "ns", "nt", "nz", "m", "t", "a"))

@@ -16,11 +16,12 @@ from kgneo.maths.arrays import Floats, Ints
 from kgneo.maths.suggestion import WALK_STEPS, Counts
 from kgneo.queries import query, quote
 from kgneo.results import Fact
-from kgneo.store import entities, models, naming, subgraph
+from kgneo.store import entities, naming, subgraph
 from kgneo.store.connection import Store
 from kgneo.store.entities import Entity
 from kgneo.store.neighbourhood import Neighbourhood, Slot
 from kgneo.store.relations import isa_relations, relations
+from kgneo.store.totals import totals
 
 MEMBER_FACTS = 10_000
 VALUES_PER_SLOT = 12
@@ -37,19 +38,6 @@ class Concept:
     total: float
     members: Ints
     weights: Floats
-
-
-def measure_totals(store: Store) -> dict[str, Any]:
-    """N, the weight of all memberships, and the size of each type."""
-    facts, labels = store.read(query("explore/totals"), isa=isa_relations(store))[0]
-    sizes = {name: size for label, size in labels for name in naming.types([label])}
-    return {"total": facts + sum(sizes.values()), "types": sizes}
-
-
-def totals(store: Store) -> dict[str, Any]:
-    """As of the last `build`, since they only scale the scores; measured now if there has been none."""
-    built = store.cached("totals", lambda: models.load(store, "totals"))
-    return built.data if built else store.cached("totals now", lambda: measure_totals(store))
 
 
 def shared_concepts(store: Store, examples: list[Neighbourhood], least: int) -> list[Concept]:

@@ -6,8 +6,9 @@ from itertools import pairwise
 from kgneo import limits
 from kgneo.errors import InputError
 from kgneo.explore.path_search import PathSearch, Scored
+from kgneo.ingest.options import chosen
 from kgneo.language.fold import language
-from kgneo.language.wording import chosen, joined, sentence
+from kgneo.language.wording import joined, sentence
 from kgneo.linking.resolve import resolve_together
 from kgneo.plans.selection import Selection
 from kgneo.results import Fact, Named, Path, Paths, Reason

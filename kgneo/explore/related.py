@@ -11,10 +11,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from kgneo.explore import documents
-from kgneo.explore.similar import SEARCH_FACTS, SPARE_FACTS, Pairs, shortlist, two_hops
+from kgneo.explore.similar import SEARCH_FACTS, SPARE_FACTS, Pairs, shortlist
+from kgneo.ingest.options import chosen
 from kgneo.language import vectors
 from kgneo.language.fold import language
-from kgneo.language.wording import chosen, joined, sentence
+from kgneo.language.wording import joined, sentence
 from kgneo.language.words import content_words, terms
 from kgneo.linking.knowledge import FAR, Knowledge, knowledge
 from kgneo.linking.question import Question
@@ -28,6 +29,7 @@ from kgneo.results import Fact, Reason, Result, Results
 from kgneo.store import models, subgraph
 from kgneo.store.connection import Store
 from kgneo.store.neighbourhood import Neighbourhood, Slot, entity_count
+from kgneo.store.subgraph import two_hops
 
 MEASURES: dict[str, Callable[[Ints, int, Ints, int], Floats]] = {
     "default": maths.log_likelihood,

@@ -5,11 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from kgneo import limits
 from kgneo.explore import documents, embedded
+from kgneo.ingest.options import chosen
 from kgneo.language import vectors
 from kgneo.language.fold import language
-from kgneo.language.wording import chosen
 from kgneo.linking.linking import pair_relatedness
 from kgneo.linking.resolve import resolve
 from kgneo.maths import similarity
@@ -21,6 +20,7 @@ from kgneo.store import subgraph
 from kgneo.store.connection import Store
 from kgneo.store.entities import Entity
 from kgneo.store.neighbourhood import Neighbourhood, entity_count, neighbourhoods
+from kgneo.store.subgraph import two_hops
 
 METHODS = ("default", "jaccard", "pmi", "log-pmi", "ngd", "adamic-adar", "relatedness", "coherence", "distributional")
 # How many facts are read to find candidates, and then to score more than the k that are asked for.
@@ -141,20 +141,6 @@ def nearest(store: Store, source: Neighbourhood, method: str, k: int, selection:
     scores = np.sum(list(terms.values()), axis=0)
     order = sorted(np.flatnonzero(scores > 0).tolist(), key=lambda at: (-scores[at], pairs.entities[at].id))
     return _results(pairs, terms, order[:k], lang)
-
-
-def two_hops(store: Store, source: Neighbourhood, budget: int) -> tuple[Ints, Ints, Ints]:
-    """The entity's neighbours, and all that are met through the least connected of them, with how often.
-
-    Each count is scaled up for the neighbours that were not expanded; a neighbour met in no other way has 0.
-    """
-    own = subgraph.neighbours_of(store, source)
-    sizes = subgraph.degrees(store, own.tolist())
-    # The entity's rarest neighbour is expanded whatever it costs, short of the hub limit.
-    middles = own[subgraph.cheapest(sizes, max(budget, int(sizes.min(initial=limits.HUB_DEGREE))))]
-    met = np.concatenate([own, *subgraph.neighbours(store, middles.tolist()).values()])
-    nodes, counts = np.unique(met[met != source.node], return_counts=True)
-    return own, nodes, np.rint((counts - np.isin(nodes, own)) * len(own) / max(len(middles), 1)).astype(np.int64)
 
 
 def shortlist(store: Store, nodes: Ints, merit: Floats | Ints, count: int, selection: Selection) -> Ints:

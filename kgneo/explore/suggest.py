@@ -9,8 +9,8 @@ from kgneo.errors import InputError
 from kgneo.explore import concepts as finding
 from kgneo.explore.concepts import Concept, Namer
 from kgneo.explore.similar import shortlist, text_vector
+from kgneo.ingest.options import chosen
 from kgneo.language.fold import language
-from kgneo.language.wording import chosen
 from kgneo.linking.resolve import resolve_together
 from kgneo.maths import suggestion as maths
 from kgneo.maths.arrays import Floats

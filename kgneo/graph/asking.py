@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from pathlib import Path
 
 from kgneo.graph.base import Base, Texts
@@ -47,7 +48,7 @@ class Asking(Base):
         self, entity: str, *, language: str | None = None, k: int = 10, type: Texts = (), where: Texts = ()
     ) -> Card:
         """An entity's card, with up to `k` facts for each relation."""
-        from kgneo.search.card import card
+        from kgneo.describe.card import card
 
         return card(self._loaded(k), entity, k, self._selection(type, where), language_of(language))
 
@@ -126,6 +127,7 @@ class Asking(Base):
         self, text: str, *, output: str | Path | None = None, k: int = 10, type: Texts = (), where: Texts = ()
     ) -> RelationGraph:
         """The relation graph of an entity or a search. `output` is an SVG file to draw it in."""
-        from kgneo.search.relation_graph import draw
+        from kgneo.explore.relation_graph import draw
 
-        return draw(self._loaded(k), text, output, k, self._selection(type, where))
+        search = partial(self.search, text, k=k, type=type, where=where)
+        return draw(self._loaded(k), text, output, k, self._selection(type, where), search)

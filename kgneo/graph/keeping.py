@@ -129,11 +129,12 @@ class Keeping(Base):
         **reading: Any,
     ) -> Report:
         """Delete an entity, some of its aliases, the facts and values that tables list, or facts judged `wrong`."""
+        from kgneo.audit.judgements import wrong_facts
         from kgneo.loading import load, remove
 
         inputs = load.gather(None, {"triples": triples, "attributes": attributes})
         if wrong:
-            inputs = {**inputs, "triples": [*inputs["triples"], remove.wrong_facts(self._loaded())]}
+            inputs = {**inputs, "triples": [*inputs["triples"], wrong_facts(self._loaded())]}
         return remove.remove(self._loaded(), entity, many(alias), inputs, read_options(reading), yes)
 
     def clean(self, *, all: bool = False, yes: bool = False) -> Report:
@@ -164,9 +165,10 @@ class Keeping(Base):
 
     def accept(self, terms: Texts, *, parent: str | None = None, reject: bool = False) -> Report:
         """Make proposed terms concepts of the graph; or, with `reject`, stop proposing them."""
+        from kgneo.loading.rows import add_rows
         from kgneo.ontology.proposals import accept
 
-        return accept(self._loaded(), many(terms), parent, reject)
+        return accept(self._loaded(), many(terms), parent, reject, add_rows)
 
     def audit(
         self,

@@ -7,9 +7,8 @@ from typing import Any, TypeVar
 
 from kgneo.errors import InputError
 from kgneo.ingest.columns import Kind
-from kgneo.ingest.options import ReadOptions
+from kgneo.ingest.options import ReadOptions, chosen
 from kgneo.ingest.tables import BadRowError, Table, open_table
-from kgneo.language.wording import chosen
 from kgneo.progress import log, progress
 
 T = TypeVar("T")

@@ -1,6 +1,6 @@
 """How a table is to be read."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -72,3 +72,10 @@ def read_options(given: Mapping[str, Any]) -> ReadOptions:
     chosen["column"] = pairs(chosen.get("column", ()), "--column OURS=THEIRS, such as --column head=drug")
     chosen["relation_column"] = many(chosen.get("relation_column"))
     return ReadOptions(**chosen)
+
+
+def chosen(option: str, name: str, known: Collection[str]) -> str:
+    found = name.lower().replace("_", "-")
+    if found not in known:
+        raise InputError(f"{option} {name!r} is unknown. Choose one of: {', '.join(known)}.")
+    return found

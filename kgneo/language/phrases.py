@@ -8,6 +8,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from kgneo.language.fold import HAN, fold, has_han
+from kgneo.language.words import content_words
+
+# How many of a query's clicked titles are read.
+TITLES = 6
+
+LONGEST_CONCEPT = 40
 
 Words = tuple[str, ...]
 TITLE_CHARACTERS = 120
@@ -122,3 +128,11 @@ def aligned(query: Words, title: Words) -> Iterator[Words]:
                     break
                 end = words.index(following, end + 1)
                 yield title[start : end + 1]
+
+
+def is_sound(phrase: Words) -> bool:
+    """A concept has a word that is neither a number nor a function word, and is no longer than a phrase."""
+    text = spelled(phrase)
+    return 1 < len(text) <= LONGEST_CONCEPT * (2 if text.isascii() else 1) and not all(
+        map(str.isdigit, content_words(text))
+    )

@@ -1,9 +1,7 @@
-"""Facts as sentences, and the choice of a method by name."""
+"""Facts and durations as words."""
 
 import re
-from collections.abc import Collection
 
-from kgneo.errors import InputError
 from kgneo.language.fold import has_han, words
 from kgneo.language.words import STOP_WORDS
 from kgneo.results import Fact
@@ -59,13 +57,6 @@ _IRREGULAR = frozenset("wrote won made built led bought sold taught knows follow
 
 def joined(sentences: list[str], language: str) -> str:
     return ("；" if language == "zh" else "; ").join(sentences)
-
-
-def chosen(option: str, name: str, known: Collection[str]) -> str:
-    found = name.lower().replace("_", "-")
-    if found not in known:
-        raise InputError(f"{option} {name!r} is unknown. Choose one of: {', '.join(known)}.")
-    return found
 
 
 def duration(seconds: float, language: str) -> str:

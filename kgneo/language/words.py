@@ -71,3 +71,12 @@ def spell_out(identifier: str) -> str:
     """`ACTED_IN`, `actedIn` and `http://example.org/acted_in` all read `acted in`."""
     text = _CAMEL.sub(" ", local_name(identifier)).replace("_", " ").strip()
     return (text.lower() if len(text) > 4 or not text.isupper() else text) or identifier
+
+
+@lru_cache(100_000)
+def part_of_speech(word: str) -> str:
+    import rjieba
+
+    if not has_han(word):
+        return "m" if word[0].isdigit() else "u" if word.lower() in STOP_WORDS else "eng"
+    return str(rjieba.tag(word)[-1][1])

@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from contextlib import closing
 from typing import Any
 
-from kgneo.audit import judgements
 from kgneo.errors import ConfirmationError, InputError
 from kgneo.ingest.options import ReadOptions
 from kgneo.ingest.stage import ROLE, Field, Stage
+from kgneo.ingest.verdicts import spares_some
 from kgneo.linking.resolve import exactly
 from kgneo.loading import load
 from kgneo.loading.changes import Changes
@@ -20,14 +20,6 @@ from kgneo.store.connection import Store
 from kgneo.store.writer import Statement, statement, writing
 
 DELETE_BATCH = 10_000
-
-
-def wrong_facts(store: Store) -> list[dict[str, str]]:
-    """The facts that a person judged wrong, as a table."""
-    found = [key for key, right in judgements.stored(store).items() if not right]
-    if not found:
-        raise InputError("No fact has been judged wrong. Use `kgneo judge`, or `kgneo audit --labels`.")
-    return [dict(zip(("head", "relation", "tail"), key, strict=True)) for key in found]
 
 
 def remove(
@@ -77,7 +69,7 @@ def _remove_rows(store: Store, inputs: load.Inputs, options: ReadOptions, yes: b
     """Remove the listed facts and attribute values, whichever sources gave them."""
     with closing(Stage()) as stage:
         reports = load.check(stage, inputs, options)
-        if judged := [report.input for report in reports if judgements.spares_some(stage, report)]:
+        if judged := [report.input for report in reports if spares_some(stage, report)]:
             raise InputError(
                 f"{judged[0]} has a column of verdicts, and this would remove the right facts too. Run "
                 "`kgneo audit --labels` on it, and then `kgneo remove --wrong`."

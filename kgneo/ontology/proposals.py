@@ -1,13 +1,11 @@
 """`propose` and `accept`: new terms wait beside the graph, and become facts only when a person accepts them."""
 
 from collections import Counter
-from contextlib import closing
+from collections.abc import Callable
 from importlib.util import find_spec
 from typing import Any
 
 from kgneo.errors import InputError, NotFoundError
-from kgneo.ingest.options import ReadOptions
-from kgneo.ingest.stage import Stage
 from kgneo.language.fold import key, language
 from kgneo.language.phrases import Words, all_words, clauses, spelled, squashed
 from kgneo.linking.resolve import exactly
@@ -27,11 +25,13 @@ CANDIDATES = 300
 SURE = 0.3
 LEAST_TEXTS = 3
 SOURCE = "accepted"
+# Loads rows of entities and rows of facts, under the name of a source.
+AddRows = Callable[[Store, list[dict[str, str]], list[dict[str, str]], str], None]
 
 
 def running_text(store: Store) -> list[Words]:
     """The clauses of the items' titles, and of the queries that several people clicked on."""
-    from kgneo.trends.building import titles_of
+    from kgneo.events.searches import titles_of
 
     queries = [one["kg_id"] for one in store.value(query("store/derived/nodes", label="KgQuery"))]
     return [part for text in (*queries, *titles_of(store, None).names.values()) for part in clauses(text)][:200_000]
@@ -42,8 +42,8 @@ def _tagged(store: Store) -> dict[str, tuple[str, int]]:
     if not find_spec("torch") or (model := models.load(store, "terms")) is None:
         return {}
     from kgneo import neural
+    from kgneo.language.phrases import is_sound
     from kgneo.ontology.tagger import Tagger
-    from kgneo.trends.concept import is_sound
 
     neural.restore(tagger := Tagger(), model.arrays)
     counts = Counter(spelled(words).lower() for words in tagger.terms(running_text(store)) if is_sound(words))
@@ -115,10 +115,8 @@ def _is_under(store: Store, entity: str, other: str) -> bool:
     return entity == other
 
 
-def accept(store: Store, terms: list[str], parent: str | None, reject: bool) -> Report:
+def accept(store: Store, terms: list[str], parent: str | None, reject: bool, add: AddRows) -> Report:
     """An accepted term becomes an entity under its parent, with the items that people clicked for it as members."""
-    from kgneo.loading import load
-
     stored = _stored(store)
     ids = [one if one in stored else squashed(all_words(one)) for one in terms]
     if not ids:
@@ -140,9 +138,7 @@ def accept(store: Store, terms: list[str], parent: str | None, reject: bool) -> 
             raise InputError(f"{looped[0]!r} is a member of {one!r}, so the parent {above!r} would form a cycle.")
         facts += [{"head": item, "relation": _relation(store, member=True), "tail": own} for item in members]
     if names:
-        with closing(Stage()) as stage:
-            reports = load.check(stage, {"entities": [names], "triples": [facts]}, ReadOptions(), SOURCE)
-            load.write(store, stage, reports, replace=False, yes=False, isa=())
+        add(store, names, facts, SOURCE)
     with writing(store) as writer:
         writer.write(statement("ontology/decide", ids=ids, status="rejected" if reject else "accepted"))
     counts = {"terms rejected": len(ids)} if reject else {"concepts added": len(names), "facts added": len(facts)}

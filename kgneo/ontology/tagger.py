@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from kgneo import neural
 from kgneo.language.fold import fold
 from kgneo.language.phrases import Words, squashed
-from kgneo.trends.labeller import part_of_speech
+from kgneo.language.words import part_of_speech
 
 OUTSIDE, BEGIN, INSIDE = range(3)
 CODES, WIDTH, LONGEST = 4_000, 32, 5

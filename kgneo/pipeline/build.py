@@ -7,10 +7,11 @@ from kgneo.loading import adopt
 from kgneo.loading.reindex import reindex
 from kgneo.memory import afford
 from kgneo.parallel import Map, mapping
-from kgneo.pipeline.parts import PARTS, Job
+from kgneo.pipeline.steps import STEPS
 from kgneo.progress import log
 from kgneo.queries import query
 from kgneo.results import Report, Status
+from kgneo.steps import Job, Step
 from kgneo.store import log as events
 from kgneo.store import models, projection
 from kgneo.store.connection import FORMAT, Store
@@ -22,19 +23,23 @@ from kgneo.store.writer import Writer, writing
 LEAST_TITLES = 10
 
 
-def _stale(store: Store, graph: Projection, text: str, force: bool = False) -> dict[str, str]:
-    """The parts whose inputs have changed, each with the fingerprint of its inputs now."""
+def _stale(store: Store, graph: Projection, text: str, force: bool = False) -> dict[Step, str]:
+    """The steps whose inputs have changed, each with the fingerprint of its inputs now."""
     text += repr((store.value(query("pipeline/document_keys")), isa_relations(store)))
     stored, state = models.fingerprints(store), events.state(store)
     behaviour = repr((state.fingerprint, rules_of(store.settings)))
     only_titles = not len(graph.heads) and len(graph.ids) >= LEAST_TITLES
-    now = {
-        name: models.digest(graph.fingerprint, text * part.reads_text + behaviour * part.reads_log)
-        for name, part in PARTS.items()
-        if not part.reads_log or state.size or name in stored or (name == "topics" and only_titles)
-        if name != "vectors" or "embed" in stored
-    }
-    return {name: fingerprint for name, fingerprint in now.items() if force or stored.get(name) != fingerprint}
+    stale = {}
+    for step in STEPS:
+        if step.reads_log and not (state.size or step.name in stored or (step.name == "topics" and only_titles)):
+            continue
+        if step.name == "vectors" and "embed" not in stored:
+            continue
+        inputs = (text if step.reads_text else "") + (behaviour if step.reads_log else "")
+        fingerprint = models.digest(graph.fingerprint, inputs)
+        if force or stored.get(step.name) != fingerprint:
+            stale[step] = fingerprint
+    return stale
 
 
 def build(
@@ -56,11 +61,11 @@ def rebuild(store: Store, writer: Writer, force: bool = False, each: Map = map) 
     names = reindex(store, writer)
     job = Job(store, writer, projection.pull(store), force, each)
     stale = _stale(store, job.graph, names.fingerprint, force)
-    for name, fingerprint in stale.items():
+    for step, fingerprint in stale.items():
         job.fingerprint = fingerprint
-        log.info("Building %s", name)
-        PARTS[name].build(job)
-    built = ["names"] * bool(names.changed) + list(stale)
+        log.info("Building %s", step.name)
+        step.build(job)
+    built = ["names"] * bool(names.changed) + [step.name for step in stale]
     counts = {"entities": len(job.graph.ids), "facts": len(job.graph.heads), "nodes adopted": adopted}
     return Report(counts | job.counts | {"built": built}, notes=job.notes if built else ["Everything is up to date."])
 
@@ -72,7 +77,7 @@ def status(store: Store) -> Status:
     if exists:
         names = reindex(store, None)
         stale += ["new nodes"] * adopt.has_new(store) + ["names"] * bool(names.changed)
-        stale += _stale(store, projection.pull(store), names.fingerprint)
+        stale += [step.name for step in _stale(store, projection.pull(store), names.fingerprint)]
     return Status(
         counts,
         stale=bool(stale),

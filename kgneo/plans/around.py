@@ -2,12 +2,12 @@
 
 from kgneo.plans.selection import Selection
 from kgneo.queries import query
-from kgneo.results import Fact
+from kgneo.results import Card, Fact
 from kgneo.store import naming
 from kgneo.store.connection import Store
 from kgneo.store.entities import Entity
 from kgneo.store.naming import display, native
-from kgneo.store.neighbourhood import Slot
+from kgneo.store.neighbourhood import Neighbourhood, Slot
 from kgneo.store.relations import relations
 
 
@@ -31,3 +31,23 @@ def facts_around(
             facts.append(relations(store).fact((entity.id, name), slot, (other, display(other_name)), lang))
             facts[-1].properties = {key: native(one) for key, one in naming.FACT_LAYOUT.attributes(properties).items()}
     return facts, counts
+
+
+def card_of(store: Store, neighbourhood: Neighbourhood, k: int, selection: Selection, lang: str) -> Card:
+    """What the graph holds about an entity, with up to `k` facts for each relation and direction."""
+    entity = neighbourhood.entity
+    name, (facts, counts) = entity.name(lang), facts_around(store, entity, k, selection, lang)
+    scores = {one: entity.properties[f"kg_{one}"] for one in ("pagerank", "degree") if f"kg_{one}" in entity.properties}
+    return Card(
+        id=entity.id,
+        name=name,
+        aliases=[one for one in dict.fromkeys(entity.texts("name") + entity.texts("aliases")) if one != name],
+        description=entity.description(lang),
+        generated=False,
+        types=entity.types,
+        attributes={key: native(value) for key, value in entity.attributes.items()},
+        facts=facts,
+        fact_counts=counts,
+        scores=scores,
+        documents=neighbourhood.documents,
+    )

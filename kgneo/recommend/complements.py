@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from kgneo.errors import InputError
+from kgneo.ingest.options import chosen
 from kgneo.language.fold import language
-from kgneo.language.wording import chosen
 from kgneo.linking.resolve import resolve
 from kgneo.plans.selection import Selection
 from kgneo.queries import query

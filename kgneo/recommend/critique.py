@@ -8,10 +8,10 @@ from kgneo.ingest.values import Spelling
 from kgneo.language.fold import key, language, words
 from kgneo.language.words import stem
 from kgneo.linking.resolve import resolve
+from kgneo.plans.around import card_of
 from kgneo.plans.selection import CONDITION, Selection, select
 from kgneo.recommend.recommend import Request, recommend
 from kgneo.results import Card, Critique
-from kgneo.search.card import card
 from kgneo.store.connection import Store
 from kgneo.store.relations import relations
 
@@ -111,7 +111,8 @@ def critique(
     store: Store, entity: str, remarks: list[str], request: Request, k: int, types: list[str], where: list[str]
 ) -> Critique:
     notes: list[str] = []
-    picked = card(store, resolve(store, entity, notes).entity.id, 50, Selection())
+    named = resolve(store, entity, notes)
+    picked = card_of(store, named, 50, Selection(), language(named.entity.id))
     for remark in remarks:
         before, where = where, merged(where, condition(store, picked, remark))
         notes += [f"{where[-1]} replaces {one}." for one in before if one not in where]

@@ -7,7 +7,6 @@ import numpy as np
 from scipy import sparse
 
 from kgneo.events.tastes import Tastes
-from kgneo.explore.similar import two_hops
 from kgneo.maths.arrays import Column
 from kgneo.maths.top import best
 from kgneo.maths.vectors import Matrix, unit_rows
@@ -23,6 +22,7 @@ from kgneo.recommend.terms import Term, blend_terms
 from kgneo.store import naming, subgraph
 from kgneo.store.connection import Store
 from kgneo.store.neighbourhood import entity_count, neighbourhoods
+from kgneo.store.subgraph import two_hops
 
 # So many of the latest items have their facts read afresh, and so many more than the list are rescored.
 LIVE_HISTORY, SPARE = 30, 15
@@ -78,7 +78,7 @@ def from_graph_alone(store: Store, person: Person, selection: Selection) -> Reco
 
 def _kind(store: Store, types: list[str]) -> list[str]:
     """Of several types, the one that says best what kind of thing an entity is: the largest that is not everyone's."""
-    from kgneo.explore.concepts import totals
+    from kgneo.store.totals import totals
 
     sizes = totals(store)["types"] if len(types) > 1 else {}
     return sorted(types, key=lambda one: (sizes.get(one, 0) > 0.25 * entity_count(store), -sizes.get(one, 0)))[:1]

@@ -8,8 +8,8 @@ import numpy as np
 
 from kgneo import limits
 from kgneo.errors import InputError
+from kgneo.ingest.options import chosen
 from kgneo.language.fold import language
-from kgneo.language.wording import chosen
 from kgneo.linking.resolve import resolve_together
 from kgneo.maths.top import best
 from kgneo.plans.selection import Selection
@@ -162,9 +162,9 @@ def _hot(store: Store, ranker: Ranker | None, selection: Selection, excluded: se
         text = query("recommend/passing", filter=selection.cypher)
         found = store.value(text, limit=count + len(excluded), **selection.parameters)
         return [(one, [Term("facts", float(degree))]) for one, degree in found if one not in excluded][:count]
-    from kgneo.trends import trending
+    from kgneo.events import heat as item_heat
 
-    heat, scores = trending.current(store), ranker.model.blend.counts * 1e-9
+    heat, scores = item_heat.current(store), ranker.model.blend.counts * 1e-9
     numbers = ranker.numbers(heat.ids)
     scores[numbers[numbers >= 0]] += heat.terms.sum(1)[numbers >= 0]
     lost, listed = scores * np.expm1(ranker.aversion()), []

@@ -50,7 +50,7 @@ class Query:
 def clicked_judgements(store: Store) -> dict[str, dict[str, int]]:
     """The log's most asked queries. The item with most users has the grade 3; a quarter of them give 2, and two 1."""
     from kgneo.events.behaviour import behaviour
-    from kgneo.trends.mining import asked
+    from kgneo.events.searches import asked
 
     found = {}
     for one in asked(store, behaviour(store))[:CLICKED_QUERIES]:

@@ -109,3 +109,17 @@ def facts_between(store: Store, pairs: Iterable[tuple[int, int]], language: str)
         return found.items()
 
     return _remembered(store, f"facts in {language}", pairs, fetch, lambda facts: 20 * len(facts) + 1)
+
+
+def two_hops(store: Store, source: Neighbourhood, budget: int) -> tuple[Ints, Ints, Ints]:
+    """The entity's neighbours, and all that are met through the least connected of them, with how often.
+
+    Each count is scaled up for the neighbours that were not expanded; a neighbour met in no other way has 0.
+    """
+    own = neighbours_of(store, source)
+    sizes = degrees(store, own.tolist())
+    # The entity's rarest neighbour is expanded whatever it costs, short of the hub limit.
+    middles = own[cheapest(sizes, max(budget, int(sizes.min(initial=limits.HUB_DEGREE))))]
+    met = np.concatenate([own, *neighbours(store, middles.tolist()).values()])
+    nodes, counts = np.unique(met[met != source.node], return_counts=True)
+    return own, nodes, np.rint((counts - np.isin(nodes, own)) * len(own) / max(len(middles), 1)).astype(np.int64)

@@ -1,13 +1,16 @@
 """From the graph and its log to concepts and topics, and back into the graph."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
+from kgneo.events import searches
 from kgneo.events.behaviour import Behaviour
+from kgneo.events.heat import Heat
+from kgneo.events.searches import Titles, titles_of
 from kgneo.language.phrases import Patterns, all_words, bootstrap
 from kgneo.queries import query
-from kgneo.store import entities, models, naming
+from kgneo.store import models, naming
 from kgneo.store.connection import Store
 from kgneo.store.derived import Links, write_links, write_nodes
 from kgneo.store.log import missing
@@ -16,9 +19,7 @@ from kgneo.trends import events, forming, links, mining
 from kgneo.trends.concept import Miner, entities_in
 from kgneo.trends.forming import Topics
 from kgneo.trends.mining import Mined
-from kgneo.trends.trending import Heat
 
-DESCRIPTION_CHARACTERS = 200
 # Topics are made of concepts if these tag at least this share of the log's items.
 CONCEPT_SHARE = 0.1
 # The shares of the items between which a value that they have helps to group them.
@@ -27,34 +28,11 @@ PAGE = 20_000
 
 
 @dataclass
-class Titles:
-    """For each item: its names, its name with its description, and its types."""
-
-    names: dict[str, str] = field(default_factory=dict)
-    texts: dict[str, str] = field(default_factory=dict)
-    types: dict[str, list[str]] = field(default_factory=dict)
-
-
-@dataclass
 class Found:
     topics: Topics
     concepts: list[Mined]
     patterns: Patterns
     titles: Titles
-
-
-def titles_of(store: Store, log: Behaviour | None) -> Titles:
-    """With a log, what only facts mention is no item."""
-    logged, found = set(log.items) if log else set(), Titles()
-    for page in entities.pages(store):
-        for one in page:
-            if (not log or one.id in logged or not one.properties.get("kg_degree")) and mining.has_words(
-                one.name(), one.id
-            ):
-                found.names[one.id] = " | ".join(one.texts("name")) or one.id
-                found.texts[one.id] = f"{one.name()} {one.description()[:DESCRIPTION_CHARACTERS]}"
-                found.types[one.id] = one.types
-    return found
 
 
 def _values(store: Store, items: list[str]) -> dict[str, list[str]]:
@@ -78,7 +56,7 @@ def find(store: Store, known: tuple[Behaviour, Heat] | None, count: int, method:
     stored = models.load(store, "topics")
     earlier = Topics.of(stored) if stored and stored.data else None
     concepts, patterns = [], Patterns()
-    if log and heat and (queries := mining.asked(store, log)):
+    if log and heat and (queries := searches.asked(store, log)):
         patterns = bootstrap([all_words(one.text) for one in queries])
         concepts = mining.mine(queries, Miner(patterns, models.load(store, "concept")), log.rules.min_clicks)
         mining.tag(concepts, names)

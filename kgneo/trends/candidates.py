@@ -11,9 +11,9 @@ from rapidfuzz.distance import LCSseq
 
 from kgneo.language.fold import has_han, words
 from kgneo.language.phrases import Words, aligned, squashed
-from kgneo.language.words import STOP_WORDS
+from kgneo.language.words import STOP_WORDS, part_of_speech
 from kgneo.maths.arrays import Floats
-from kgneo.trends.labeller import Group, part_of_speech
+from kgneo.trends.labeller import Group
 
 LONGEST = 9
 CODES = 250

@@ -8,11 +8,10 @@ import numpy as np
 
 from kgneo import limits
 from kgneo.errors import InputError
-from kgneo.explore.documents import name_spans
+from kgneo.ingest.options import chosen
 from kgneo.language.fold import language
-from kgneo.language.phrases import Patterns, Words, aligned, spelled, squashed
-from kgneo.language.wording import chosen
-from kgneo.language.words import content_words
+from kgneo.language.phrases import Patterns, Words, aligned, is_sound, spelled, squashed
+from kgneo.language.spans import name_spans
 from kgneo.maths.arrays import Floats
 from kgneo.queries import query
 from kgneo.results import Concept, Named, Reason, Result
@@ -26,7 +25,6 @@ if TYPE_CHECKING:
     from kgneo.maths.lambdamart import Trees
 
 METHODS = ("default", "pattern", "alignment", "crf", "giant")
-LONGEST = 40
 _TEXTS = {
     "pattern": ("what stands around it marks a concept", "前后的措辞表明它是一个概念"),
     "alignment": ("it aligns with the clicked titles", "与点击的标题对齐"),
@@ -66,12 +64,6 @@ class Miner:
             for at in order
             if is_sound(found.phrases[at])
         ]
-
-
-def is_sound(phrase: Words) -> bool:
-    """A concept has a word that is neither a number nor a function word, and is no longer than a phrase."""
-    text = spelled(phrase)
-    return 1 < len(text) <= LONGEST * (2 if text.isascii() else 1) and not all(map(str.isdigit, content_words(text)))
 
 
 def miner(store: Store) -> Miner:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from kgneo.errors import InputError
+from kgneo.events import searches
 from kgneo.events.behaviour import behaviour, require_log
 from kgneo.ingest.labels import Given, each, read_rows
 from kgneo.ingest.tables import Table, checked
@@ -19,7 +20,7 @@ from kgneo.results import Report
 from kgneo.store import models
 from kgneo.store.connection import Store
 from kgneo.store.writer import statement, writing
-from kgneo.trends import labeller, mining
+from kgneo.trends import labeller
 from kgneo.trends.candidates import Candidates, candidates
 from kgneo.trends.concept import by_alignment, concept, miner
 from kgneo.trends.labeller import Group, Labeller
@@ -45,7 +46,7 @@ def examples(store: Store, given: Given) -> list[tuple[Group, str]]:
         found = [(Group.of(text, titles, patterns), squashed(all_words(right))) for text, titles, right in read(given)]
     else:
         require_log(store)
-        groups = [Group.of(one.text, one.titles, patterns) for one in mining.asked(store, behaviour(store))]
+        groups = [Group.of(one.text, one.titles, patterns) for one in searches.asked(store, behaviour(store))]
         found = [(one, squashed(one.core if one.core != one.query else by_alignment(one))) for one in groups]
     found = [(group, right) for group, right in found if group.query and right]
     if len(found) < LEAST_ROWS:

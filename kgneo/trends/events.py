@@ -40,7 +40,7 @@ class Roles(NamedTuple):
 
 def roles(words: Words) -> Roles | None:
     """None unless the phrase has a trigger and someone or something besides, and asks no question."""
-    from kgneo.trends.labeller import part_of_speech
+    from kgneo.language.words import part_of_speech
 
     folded = [fold(word) for word in words]
     tags = [part_of_speech(word) if has_han(word) else "v" if word in _ENGLISH else "n" for word in folded]

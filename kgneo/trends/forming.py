@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from kgneo.events.heat import Heat
 from kgneo.language.fold import has_han
 from kgneo.language.words import content_words, stem
 from kgneo.maths import vectors
@@ -16,7 +17,6 @@ from kgneo.store.models import Model
 from kgneo.trends import clustering
 from kgneo.trends.clustering import Labels, terms
 from kgneo.trends.mining import Mined
-from kgneo.trends.trending import Heat
 
 # More titles than this are not clustered, but join the nearest topic; and so does a share of new titles this small.
 CLUSTERED = 30_000

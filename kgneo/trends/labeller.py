@@ -3,26 +3,15 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pycrfsuite
 
-from kgneo.language.fold import fold, has_han
-from kgneo.language.phrases import Patterns, Words, all_words, clauses, squashed
-from kgneo.language.words import STOP_WORDS
-
-TITLES = 6
-
-
-@lru_cache(100_000)
-def part_of_speech(word: str) -> str:
-    import rjieba
-
-    if not has_han(word):
-        return "m" if word[0].isdigit() else "u" if word.lower() in STOP_WORDS else "eng"
-    return str(rjieba.tag(word)[-1][1])
+from kgneo.language.fold import fold
+from kgneo.language.phrases import TITLES, Patterns, Words, all_words, clauses, squashed
+from kgneo.language.words import part_of_speech
 
 
 @dataclass

@@ -5,31 +5,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from kgneo.events.behaviour import Behaviour
+from kgneo.events.searches import TAGGED, Asked
 from kgneo.language.phrases import spelled, squashed
 from kgneo.language.words import terms
-from kgneo.maths.heat import DAY
-from kgneo.maths.top import best, best_in_groups
 from kgneo.maths.vectors import Matrix, presence
-from kgneo.store import entities
-from kgneo.store.connection import Store
 from kgneo.trends.concept import Miner
-from kgneo.trends.labeller import TITLES
-
-# Concepts are mined from this many queries: those with most users, halved every month.
-QUERIES = 10_000
-TAGGED = 100
-
-
-@dataclass
-class Asked:
-    """A query, its clicks on each item, and who asked it."""
-
-    text: str
-    clicks: dict[str, int]
-    titles: list[str]
-    users: set[int]
-    last: float
 
 
 @dataclass
@@ -49,33 +29,6 @@ class Mined:
     @property
     def users(self) -> int:
         return len(set().union(*(one.users for one in self.queries)))
-
-
-def has_words(name: str, entity_id: str) -> bool:
-    """An item that the log created is named by its id, which is a title only if it reads as one."""
-    return name != entity_id or not name.isascii() or name.replace(" ", "").replace("_", "").isalpha()
-
-
-def asked(store: Store, log: Behaviour) -> list[Asked]:
-    queries, users, times = log.searches
-    ages = np.nan_to_num((log.span[1] if log.span else 0) - times)
-    chosen = best(np.bincount(queries, 0.5 ** (ages / (30 * DAY))), QUERIES) if len(queries) else queries
-    found = {at: Asked(log.queries[at], {}, [], set(), -np.inf) for at in chosen.tolist()}
-    wanted = np.isin(queries, chosen)
-    for at, user, age in zip(queries[wanted].tolist(), users[wanted].tolist(), ages[wanted].tolist(), strict=True):
-        found[at].users.add(user)
-        found[at].last = max(found[at].last, -age)
-    clicks = log.clicks()
-    kept = best_in_groups(clicks.queries, clicks.users, TAGGED)
-    kept = kept[np.isin(clicks.queries[kept], chosen)]
-    for at, item, count in zip(
-        *(one[kept].tolist() for one in (clicks.queries, clicks.items, clicks.users)), strict=True
-    ):
-        found[at].clicks[log.items[item]] = count
-    names = entities.names(store, list({item for one in found.values() for item in list(one.clicks)[:TITLES]}))
-    for one in found.values():
-        one.titles = [names[item] for item in list(one.clicks)[:TITLES] if has_words(names.get(item, item), item)]
-    return list(found.values())
 
 
 def mine(queries: list[Asked], miner: Miner, least_users: float) -> list[Mined]:

@@ -11,9 +11,9 @@ from torch import Tensor, nn
 from kgneo import neural
 from kgneo.language.fold import fold
 from kgneo.language.phrases import Words, squashed
-from kgneo.language.words import STOP_WORDS
+from kgneo.language.words import STOP_WORDS, part_of_speech
 from kgneo.trends import decoding
-from kgneo.trends.labeller import Group, marked, part_of_speech
+from kgneo.trends.labeller import Group, marked
 
 LAYERS, WIDTH, BASES = 5, 48, 4
 # Next in the query, next in a title, and a dependency; each with its reverse.

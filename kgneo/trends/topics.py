@@ -5,17 +5,17 @@ import math
 import numpy as np
 
 from kgneo.errors import InputError
+from kgneo.events import heat as item_heat
 from kgneo.events.behaviour import behaviour
 from kgneo.events.rules import rules_of
+from kgneo.ingest.options import chosen
 from kgneo.language.fold import language
-from kgneo.language.wording import chosen
 from kgneo.linking.question import Question
 from kgneo.maths.heat import DAY
 from kgneo.plans.selection import Selection
 from kgneo.results import Named, Reason, Results, Topic
 from kgneo.store import entities, log, models
 from kgneo.store.connection import Store
-from kgneo.trends import trending
 from kgneo.trends.clustering import METHODS, terms
 from kgneo.trends.forming import Formed, Topics
 
@@ -38,7 +38,7 @@ def _formed(store: Store, count: int | None, method: str) -> Topics:
     def form() -> Topics:
         from kgneo.trends.building import find
 
-        known = (behaviour(store), trending.current(store)) if log.live_state(store).size else None
+        known = (behaviour(store), item_heat.current(store)) if log.live_state(store).size else None
         return find(store, known, count or int(rules_of(store.settings).topics), method, afresh=True).topics
 
     return store.cached(("topics", count, method), form)
@@ -62,7 +62,7 @@ def listed(store: Store, found: Topics, text: str, items: int | None, k: int, se
     heated = any(one.heat for one in found.topics)
     scores = np.array([one.heat if heated else len(one.items) for one in found.topics], float)
     lang = language(text or "".join(one.name for one in found.topics[:50]))
-    heat = trending.built(store)
+    heat = item_heat.built(store)
     step = heat[0].step if heat else DAY
     if text and found.topics:
         nearness = found.nearness([terms(text)]).toarray()[0]
@@ -78,7 +78,7 @@ def listed(store: Store, found: Topics, text: str, items: int | None, k: int, se
         if kept or not selection:
             assert histories is not None
             names = entities.names(store, kept[:items], lang if text else "")
-            trend = trending.TRENDS[trending.trends(histories)[0][at]]
+            trend = item_heat.TRENDS[item_heat.trends(histories)[0][at]]
             reasons = [Reason("recency" if heated else "size", _text(topic, bool(text), heated, lang), scores[at])]
             members = [Named(*one) for one in names.items()]
             history = [int(one) for one in topic.history]
@@ -92,8 +92,8 @@ def listed(store: Store, found: Topics, text: str, items: int | None, k: int, se
 def is_fresh(topic: Formed, step: float) -> bool:
     """Whether anyone showed interest in it in the log's last week. Without times, nothing goes stale."""
     if topic.concepts:
-        return any(age <= trending.WINDOW for *_, age in topic.concepts)
-    return not topic.history or any(topic.history[-math.ceil(trending.WINDOW / step) :])
+        return any(age <= item_heat.WINDOW for *_, age in topic.concepts)
+    return not topic.history or any(topic.history[-math.ceil(item_heat.WINDOW / step) :])
 
 
 def _siblings(topic: Formed, text: str) -> list[str]:
@@ -105,7 +105,7 @@ def _siblings(topic: Formed, text: str) -> list[str]:
     def merit(name: str, heat: float) -> float:
         return (1 + len(asked & (own := set(terms(name)))) / max(len(asked | own), 1)) * math.log1p(heat)
 
-    fresh = [(merit(name, heat), name) for _, name, heat, age in topic.concepts if age <= trending.WINDOW]
+    fresh = [(merit(name, heat), name) for _, name, heat, age in topic.concepts if age <= item_heat.WINDOW]
     return [name for _, name in sorted(fresh, key=lambda pair: -pair[0])]
 
 

@@ -1,5 +1,6 @@
 """`draw`: an entity or a search's entities, those related to them, and the best paths between."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from kgneo.errors import InputError
@@ -8,8 +9,7 @@ from kgneo.language.fold import language
 from kgneo.linking.resolve import named, resolve
 from kgneo.plans.selection import Selection
 from kgneo.queries import literal, query
-from kgneo.results import Fact, Named, RelationGraph, Result
-from kgneo.search.search import search
+from kgneo.results import Fact, Named, RelationGraph, Result, Search
 from kgneo.store.connection import Store
 from kgneo.store.neighbourhood import neighbourhoods
 
@@ -17,7 +17,10 @@ PATHS_EACH = 2
 MOST_NODES = 50
 
 
-def draw(store: Store, text: str, output: str | Path | None, k: int, selection: Selection) -> RelationGraph:
+def draw(
+    store: Store, text: str, output: str | Path | None, k: int, selection: Selection, search: Callable[[], Search]
+) -> RelationGraph:
+    """`search` gives the results for the text. It is called only when the text names no entity."""
     if output is not None and Path(output).suffix.lower() != ".svg":
         raise InputError(f"--output {output}: pictures are SVG, so end the name in .svg.")
     lang = language(text)
@@ -27,7 +30,7 @@ def draw(store: Store, text: str, output: str | Path | None, k: int, selection: 
         centre = resolve(store, text, notes)
         centres, related = [centre.entity.id], list(similar.nearest(store, centre, "default", k, selection, lang))
     else:
-        found = search(store, text, k, selection, [])
+        found = search()
         related = [] if found.intent == "connection" else found.results
         centres = list(dict.fromkeys(one.id for one in found.links or related[:1]))
         if not centres:

@@ -1,0 +1,41 @@
+"""The steps of `build`, in the order in which they run. Those that belong to no feature are written here."""
+
+from kgneo.events import steps as events
+from kgneo.explore import steps as explore
+from kgneo.linking import steps as linking
+from kgneo.recommend import steps as recommend
+from kgneo.steps import Job, Step
+from kgneo.store import log, models, projection
+from kgneo.store.totals import measure_totals
+from kgneo.trends import steps as trends
+
+
+def write_scores(job: Job) -> None:
+    """PageRank and degree, in one transaction."""
+    from kgneo.maths.pagerank import pagerank
+
+    graph, ranks = job.graph, None
+    if len(graph.heads):
+        ranks = pagerank(graph.heads, graph.tails, len(graph.ids))
+    elif not log.state(job.store).size:
+        job.notes.append("No facts join the entities, so there is no PageRank. Add some with `load --triples`.")
+    scores = projection.score_statements(graph, {"kg_pagerank": ranks, "kg_degree": graph.degrees})
+    job.writer.write(*scores, models.save("scores", fingerprint=job.fingerprint))
+
+
+def write_totals(job: Job) -> None:
+    job.finish("totals", models.Model(measure_totals(job.store)))
+
+
+STEPS = (
+    Step("scores", write_scores),
+    linking.LEXICON,
+    Step("totals", write_totals, reads_text=True),
+    explore.DOCUMENTS,
+    explore.SIMILAR,
+    events.BEHAVIOUR,
+    events.HEAT,
+    trends.TOPICS,
+    recommend.RECOMMENDER,
+    recommend.VECTORS,
+)

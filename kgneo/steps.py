@@ -1,0 +1,62 @@
+"""What a step of `build` is, and what it is given. Features declare steps, and `pipeline/steps.py` orders them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from kgneo.parallel import Map
+from kgneo.store import models
+from kgneo.store.connection import Store
+from kgneo.store.projection import Projection
+from kgneo.store.writer import Writer
+
+if TYPE_CHECKING:
+    from kgneo.events.behaviour import Behaviour
+    from kgneo.events.heat import Heat
+
+
+@dataclass
+class Job:
+    """What the steps build from. With `afresh`, nothing of an earlier build is trusted or kept.
+
+    `fingerprint` is that of the running step's inputs. `counts` and `notes` go into the report of `build`.
+    """
+
+    store: Store
+    writer: Writer
+    graph: Projection
+    afresh: bool
+    each: Map
+    fingerprint: str = ""
+    counts: dict[str, Any] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+    @cached_property
+    def log(self) -> "Behaviour":
+        from kgneo.events.behaviour import Behaviour
+
+        return Behaviour(self.store, self.each)
+
+    @cached_property
+    def heat(self) -> "Heat":
+        from kgneo.events.heat import measure
+
+        return measure(self.log)
+
+    def finish(self, name: str, model: models.Model | None = None) -> None:
+        """Mark the step of this name as up to date, and store its model if it has one."""
+        self.writer.write(models.save(name, model, self.fingerprint))
+
+
+class Step(NamedTuple):
+    """A step stores `Job.fingerprint` under its name with, or after, its last write.
+
+    Every step reads the facts. One that `reads_text` is also redone when names or documents change. One that
+    `reads_log` is also redone when events change, and is run only for a graph that has, or had, events.
+    """
+
+    name: str
+    build: Callable[[Job], None]
+    reads_text: bool = False
+    reads_log: bool = False
