@@ -5,13 +5,15 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from kgneo import limits
 from kgneo.errors import InputError
+from kgneo.ingest.headings import Heading, heading, heading_key
 from kgneo.ingest.options import ReadOptions, Row
-from kgneo.language.fold import key
 
 # How far down a file the header may stand.
 HEADER_ROWS = 30
-_LANGUAGE = re.compile(r"(name|aliases|description)(?:@([a-z]{2,3}(?:-\w+)*)|[ _-](zh|en))", re.IGNORECASE)
+_LANGUAGE = re.compile(r"(name|aliases|description)(?:@([a-z]{2,3}(?:-\w+)*)|[ _.-](zh|en))", re.IGNORECASE)
+_ID_ENDING = re.compile(r"([ _]id|Id|ID|编号)$")
 
 
 @dataclass(frozen=True)
@@ -86,34 +88,60 @@ class Header:
     names: list[str]
     roles: dict[str, int]
     rows: int
+    headings: list[Heading]
+
+
+def _header(cells: Sequence[object], roles: dict[str, int], rows: int) -> Header:
+    return Header(_names(cells), roles, rows, [heading(cell) for cell in cells])
 
 
 def match(cells: Sequence[object], kind: Kind, chosen: Mapping[str, str]) -> dict[str, int]:
-    """Where each of our columns is, if these cells are the header."""
-    names = ["" if cell is None else str(cell).strip() for cell in cells]
-    # neo4j-admin writes the role after a colon, as in `movieId:ID(Movie)` and `:START_ID`.
-    keys = [key(re.sub(r".*:([A-Z_]+)(\(.*\))?$", r"\1", name)) for name in names]
+    """Where each of our columns is, if these cells are the header.
+
+    The user's choice comes first, then a role that a heading declares, then the usual names.
+    """
+    headings = [heading(cell) for cell in cells]
+    keys = [heading_key(one.name) for one in headings]
     roles: dict[str, int] = {}
     for ours, theirs in chosen.items():
         if ours in kind.columns or _LANGUAGE.fullmatch(ours):
-            if key(theirs) in keys:
-                roles[ours] = names.index(theirs) if theirs in names else keys.index(key(theirs))
-            elif theirs.isdecimal() and 0 < int(theirs) <= len(names):
-                roles[ours] = int(theirs) - 1
+            place = find_column([one.name for one in headings], theirs)
+            if place is not None:
+                roles[ours] = place
+    for at, one in enumerate(headings):
+        if one.role in kind.columns and one.role not in chosen and at not in roles.values():
+            roles.setdefault(one.role, at)
     for ours, usual in kind.columns.items():
         free = [at for name in usual.split() for at, one in enumerate(keys) if one == name]
-        free = [at for at in free if at not in roles.values()]
+        free = [at for at in free if at not in roles.values() and headings[at].role != "ignore"]
         if free and ours not in chosen:
-            roles[ours] = free[0]
+            roles.setdefault(ours, free[0])
     if kind in (ENTITIES, RELATIONS):
-        for at, name in enumerate(names):
-            if (tagged := _LANGUAGE.fullmatch(name)) and at not in roles.values():
-                roles[f"{tagged[1]}@{tagged[2] or tagged[3]}".lower()] = at
-        if "id" not in roles and "id" not in chosen:
-            ids = [at for at, name in enumerate(names) if re.search(r"([ _]id|Id|ID|编号)$", name)]
-            if ids[:1] == [0] or "name" in roles:
-                roles["id"] = 0 if ids[:1] == [0] else roles["name"]
+        _match_entity_columns([one.name for one in headings], roles, chosen)
     return roles
+
+
+def find_column(names: Sequence[str], wanted: str) -> int | None:
+    """The place of the column that an option names, by its heading or by its number from 1."""
+    name, keys = heading(wanted).name, [heading_key(one) for one in names]
+    if name in names:
+        return names.index(name)
+    if heading_key(name) and heading_key(name) in keys:
+        return keys.index(heading_key(name))
+    return int(wanted) - 1 if wanted.isdecimal() and 0 < int(wanted) <= len(names) else None
+
+
+def _match_entity_columns(names: list[str], roles: dict[str, int], chosen: Mapping[str, str]) -> None:
+    """Add the columns in other languages; and, with no column `id`, a first one such as `movieId`, or the name."""
+    for at, name in enumerate(names):
+        if (tagged := _LANGUAGE.fullmatch(name)) and at not in roles.values():
+            roles[f"{tagged[1]}@{tagged[2] or tagged[3]}".lower()] = at
+    if "id" in roles or "id" in chosen:
+        return
+    if names and _ID_ENDING.search(names[0]):
+        roles["id"] = 0
+    elif "name" in roles:
+        roles["id"] = roles["name"]
 
 
 def filled(cells: Sequence[object]) -> int:
@@ -134,13 +162,15 @@ def recognise(rows: Sequence[Row], kind: Kind, options: ReadOptions) -> Header |
     by_number = {ours for ours, theirs in options.column.items() if theirs.isdecimal()}
     width = usual_width(rows)
     for at, (_, cells) in enumerate(rows[:HEADER_ROWS]):
+        if len(cells) > limits.COLUMNS:
+            continue
         roles = match(cells, kind, options.column)
         named = len({place for ours, place in roles.items() if ours not in by_number})
         # One known word in a data row further down does not make that row a header.
         enough = named > 1 or (named == 1 and all(filled(above) < filled(cells) for _, above in rows[:at]))
         usable = all(ours in roles for ours in kind.required) and (len(cells) > 1 or width == 1)
         if enough and usable and (best is None or named > best[0]):
-            best = named, Header(_names(cells), roles, at + 1)
+            best = named, _header(cells, roles, at + 1)
     return best[1] if best else None
 
 
@@ -170,17 +200,17 @@ def _by_position(rows: Sequence[Row], kind: Kind, options: ReadOptions, origin: 
             "--no-header if that line is data, or --separator if it was split wrongly."
         )
     if named:
-        return Header(_names(first), match(first, kind, options.column), top + 1)
+        return _header(first, match(first, kind, options.column), top + 1)
     # With no header, a short first row may be data that lacks a cell: only lone titles are passed over.
     titles = next(at for at, (_, cells) in enumerate(rows) if at == top or len(cells) > 1)
-    return Header(_names([""] * width), roles, titles if len(kind.required) > 1 else 0)
+    return _header([""] * width, roles, titles if len(kind.required) > 1 else 0)
 
 
 def _looks_like_header(rows: Sequence[Row], kind: Kind, options: ReadOptions) -> bool:
     """Whether a first row that lacks our required columns is still a row of headings."""
     first = [str(cell).strip() for cell in rows[0][1]]
     below = [[str(cell).strip() for cell in cells] for _, cells in rows[1:]]
-    if any(cell in row for cell in first if cell for row in below):
+    if (set(first) - {""}) & {cell for row in below for cell in row}:
         return False
     known = [first[at] for at in match(first, kind, {}).values()]
     if any(len(cell) > 1 for cell in known) or any(not one.isdecimal() for one in options.column.values()):
@@ -198,7 +228,7 @@ def _looks_like_header(rows: Sequence[Row], kind: Kind, options: ReadOptions) ->
 
 
 def _names(cells: Sequence[object]) -> list[str]:
-    names = ("" if cell is None else str(cell).strip() for cell in cells)
+    names = (heading(cell).name for cell in cells)
     return [name or f"column {at}" for at, name in enumerate(names, 1)]
 
 

@@ -5,21 +5,24 @@ import gzip
 import io
 import re
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import IO
+from typing import IO, TypeVar
 
 from kgneo import limits
 from kgneo.errors import InputError
 from kgneo.ingest.columns import Kind, recognise, usual_width
 from kgneo.ingest.options import ReadOptions, Row
+from kgneo.language.messages import message
 
 SEPARATORS = ("\t", ",", ";", "|", "::", "，")
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 SAMPLE_BYTES = 2**21
 SAMPLE_ROWS = 200
+T = TypeVar("T")
 
 
 @contextmanager
@@ -46,17 +49,39 @@ def find_encoding(path: Path) -> str:
     return "utf_8" if "utf_8" in found or not found else found[0]
 
 
-def read_lines(path: Path, encoding: str) -> Iterator[str]:
-    """A file's lines, each ending in a plain newline, without a byte-order mark."""
+@contextmanager
+def open_text(path: Path, encoding: str) -> Iterator[IO[str]]:
     try:
         with open_bytes(path) as stream:
-            text = io.TextIOWrapper(stream, encoding)
-            yield text.readline().removeprefix("\ufeff")
-            yield from text
+            yield io.TextIOWrapper(stream, encoding)
     except (UnicodeError, LookupError) as error:
         raise InputError(
             f"{path} is not {encoding} text throughout ({error}). Name its encoding, as in --encoding gbk."
         ) from error
+
+
+def read_lines(path: Path, encoding: str) -> Iterator[str]:
+    """A file's lines, each ending in a plain newline, without a byte-order mark."""
+    with open_text(path, encoding) as text:
+        for number, line in enumerate(iter(partial(text.readline, limits.ROW_LENGTH + 1), ""), 1):
+            if len(line) > limits.ROW_LENGTH:
+                raise InputError(message("reading.long_row", path=path, line=number, limit=limits.ROW_LENGTH))
+            yield line.removeprefix("\ufeff") if number == 1 else line
+
+
+def first_rows(rows: Iterator[T], size: Callable[[T], int]) -> list[T]:
+    """The sample from which a table's form is found: fewer rows where they are very long."""
+    sample, total = [], 0
+    for row in islice(rows, SAMPLE_ROWS):
+        sample.append(row)
+        total += size(row)
+        if total > SAMPLE_BYTES:
+            break
+    return sample
+
+
+def row_size(row: Row) -> int:
+    return sum(len(cell) + 1 for cell in row[1])
 
 
 class Delimited:
@@ -65,7 +90,7 @@ class Delimited:
     def __init__(self, path: Path, kind: Kind, options: ReadOptions) -> None:
         self.path = path
         self.encoding = options.encoding or find_encoding(path)
-        top = list(islice(read_lines(path, self.encoding), SAMPLE_ROWS))
+        top = [line[:SAMPLE_BYTES] for line in first_rows(read_lines(path, self.encoding), len)] or [""]
         given = options.separator and SEPARATOR_NAMES.get(options.separator, options.separator)
         self.separator = given or _find_separator(top, kind, options)
         self.quoted = self._uses_quotes() if options.quoting is None else options.quoting
@@ -100,7 +125,7 @@ class Delimited:
         return self.separator in ",;" and self._ragged(False) > 0
 
     def _ragged(self, quoted: bool) -> int:
-        width = usual_width(list(islice(self._rows(quoted), SAMPLE_ROWS)))
+        width = usual_width(first_rows(self._rows(quoted), row_size))
         return sum(len(cells) != width for _, cells in self._rows(quoted) if len(cells) > 1)
 
 

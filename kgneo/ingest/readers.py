@@ -28,7 +28,7 @@ class _Attributes:
         """The field that takes this value of the named attribute."""
         number = self._fields.get((name, verbatim))
         if number is None:
-            spelling = None if verbatim else Spelling(self._table.options, "';'" in self._table.form)
+            spelling = None if verbatim else self._table.spelling(name)
             number = self._stage.field(ATTRIBUTE, name, self._source, self._corrects, spelling)
             self._fields[name, verbatim] = number
         if spelling := self._stage.fields[number].spelling:

@@ -1,50 +1,35 @@
 """Read tables whose cells already have types: JSON Lines, Parquet, workbooks and data frames."""
 
-import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from kgneo import limits
 from kgneo.errors import InputError
-from kgneo.ingest.delimited import read_lines
+from kgneo.ingest.json_records import json_records
 from kgneo.ingest.options import Row
 
 BATCH = 10_000
+# DuckDB would spell a zoned time in the machine's zone.
+_AS_UTC = "make_timestamp(epoch_us(#{}))::VARCHAR || 'Z'"
 Records = Callable[[], Iterable[tuple[int, Mapping[Any, Any]]]]
 
 
 def _from_records(records: Records) -> Iterator[Row]:
-    """Records may differ in their keys, so a first pass collects them all."""
-    names = list({name: None for _, record in records() for name in record})
+    """Records may differ in their keys, so a first pass collects them all. It stops past the limit on columns."""
+    keys: dict[Any, None] = {}
+    for _, record in records():
+        keys.update(dict.fromkeys(record))
+        if len(keys) > limits.COLUMNS:
+            break
+    names = list(keys)
     yield 0, names
     for number, record in records():
         yield number, [record.get(name) for name in names]
 
 
 def json_rows(path: Path, encoding: str) -> Iterator[Row]:
-    """One object a line, or one array of objects. Decimals stay as written, so the id 1.10 is not 1.1."""
-
-    def parse(text: str, number: int) -> Any:
-        try:
-            return json.loads(text, parse_float=str)
-        except (ValueError, RecursionError) as error:
-            line = number + getattr(error, "lineno", 1) - 1
-            cause = getattr(error, "msg", error)
-            raise InputError(f"{path}, line {line}: not valid JSON ({cause}). Mend that line.") from error
-
-    def records() -> Iterator[tuple[int, Mapping[str, Any]]]:
-        lines = ((at, line) for at, line in enumerate(read_lines(path, encoding), 1) if line.strip())
-        for number, line in lines:
-            if line.lstrip().startswith("["):
-                items = list(enumerate(parse(line + "".join(rest for _, rest in lines), number), 1))
-            else:
-                items = [(number, parse(line.rstrip(), number))]
-            for at, item in items:
-                if not isinstance(item, dict):
-                    raise InputError(f'{path}, line {at}: a row must be an object, such as {{"id": "a"}}.')
-                yield at, item
-
-    return _from_records(records)
+    return _from_records(lambda: json_records(path, encoding))
 
 
 def parquet_rows(path: Path) -> Iterator[Row]:
@@ -59,7 +44,7 @@ def parquet_rows(path: Path) -> Iterator[Row]:
             described = database.execute(f"DESCRIBE {source}", file).fetchall()
             yield 0, [column[0] for column in described]
             zoned = (column[1] == "TIMESTAMP WITH TIME ZONE" for column in described)
-            columns = ", ".join(f"#{at}" + "::VARCHAR" * text for at, text in enumerate(zoned, 1))
+            columns = ", ".join((_AS_UTC if is_zoned else "#{}").format(at) for at, is_zoned in enumerate(zoned, 1))
             cursor = database.execute(f"SELECT {columns} {source}", file)
             rows = (row for batch in iter(lambda: cursor.fetchmany(BATCH), []) for row in batch)
             yield from enumerate(map(list, rows), 1)

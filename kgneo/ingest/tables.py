@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -18,15 +18,19 @@ from kgneo import limits
 from kgneo.errors import InputError
 from kgneo.ingest import structured
 from kgneo.ingest.columns import Header, Kind, filled, find_header
-from kgneo.ingest.delimited import SAMPLE_ROWS, Delimited, find_encoding
+from kgneo.ingest.delimited import Delimited, find_encoding, first_rows, row_size
+from kgneo.ingest.headings import heading
 from kgneo.ingest.options import ReadOptions, Row
 from kgneo.ingest.values import Spelling
+from kgneo.language.messages import message
 
 ERRORS_SHOWN = 10
 ROWS_SHOWN = 5
 # A spreadsheet runs a cell that starts like this as a formula, unless an apostrophe stands before it.
 FORMULA = re.compile(r"'*(?:[=@\t\r]|[+-](?![\d.]+$))")
 _JSON_LIST = re.compile(r'\[".*"\]', re.DOTALL)
+# A spreadsheet shows a number of twelve digits or more like this, and saves what it shows.
+_ROUNDED = re.compile(r"[1-9](?:[.,]\d{1,16})?[Ee]\+(?:1[1-9]|[23]\d)")
 _NOT_DATA = re.compile(r"```\w*|sep=.?")
 
 
@@ -44,16 +48,19 @@ class Table:
     options: ReadOptions
     rows: Iterator[Row]
     notes: list[str] = field(default_factory=list)
+    # The header's cells as they stand in the file.
+    written_header: list[Any] = field(default_factory=list)
     count: int = 0
     line: int = 0
     sample: list[list[Any]] = field(default_factory=list)
     relation_columns: dict[int, str] = field(default_factory=dict)
     # For a column of typed values: its spelling, given the row.
     spellings: dict[int, Callable[[list[Any]], Spelling | None]] = field(default_factory=dict)
+    _decimal_marks: set[str] = field(default_factory=set)
 
     def each(self, take: Callable[[list[Any]], None]) -> None:
         """Pass every row's cells to `take`, then report the rows for which it raised `BadRowError`."""
-        names, width = self.header.names, len(self.header.names)
+        names, width = self.written_header or self.header.names, len(self.header.names)
         faults: list[str] = []
         bad = repeats = 0
         for line, cells in self.rows:
@@ -99,6 +106,10 @@ class Table:
                 row[self.header.names[at]] = values[0] if len(values) == 1 else values or None
         return row
 
+    def spelling(self, name: str) -> Spelling:
+        """For the values of one column or attribute."""
+        return Spelling(self.options, "';'" in self.form, name, self._decimal_marks)
+
     def place(self) -> str:
         return f"{self.origin}, line {self.line}"
 
@@ -128,17 +139,21 @@ def open_table(source: Any, kind: Kind, options: ReadOptions | None = None) -> T
     origin = str(source) if is_path(source) else f"the {kind.name} table"
     form, raw = _open(source, kind, options)
     rows = (row for row in raw if any(row[1]) and not (len(row[1]) == 1 and _NOT_DATA.fullmatch(str(row[1][0]))))
-    top = list(islice(rows, SAMPLE_ROWS))
+    top = first_rows(rows, row_size)
     if not top:
         raise InputError(f"{origin} is empty. If it is an export, check that the export finished.")
+    if max(len(cells) for _, cells in top) > limits.COLUMNS:
+        raise InputError(message("reading.many_columns", origin=origin, limit=limits.COLUMNS))
     if top[0][0] == 0 and options.header is None:  # The source names its columns itself.
         header = find_header(top[:1], kind, replace(options, header=True), origin)
     else:
         header = find_header(top, kind, options, origin)
     table = Table(origin, form, header, options, chain(top[header.rows :], rows))
-    named = header.rows > 0 and header.names[0] in (top[header.rows - 1][1][0], "column 1")
+    named = header.rows > 0 and header.names[0] in (heading(top[header.rows - 1][1][0]).name, "column 1")
     named = named and any(not name.startswith("column ") for name in header.names)
-    if not named:
+    if named:
+        table.written_header = top[header.rows - 1][1]
+    else:
         table.notes.append("found no header, so read the columns by position")
     if above := top[: header.rows - named]:
         table.notes.append(f"passed over what stands above the table, lines {above[0][0]} to {above[-1][0]}")
@@ -233,3 +248,11 @@ def checked(value: Any, what: str, limit: int = limits.ID_LENGTH) -> str:
     if "\0" in value:
         raise BadRowError(f"the {what} holds a NUL character.")
     return str(value)
+
+
+def checked_id(value: Any, what: str) -> str:
+    """A cell that must hold one id, with all of its digits."""
+    entity_id = checked(value, what)
+    if "+" in entity_id and _ROUNDED.fullmatch(entity_id):
+        raise BadRowError(message("reading.rounded_id", what=what, value=entity_id))
+    return entity_id

@@ -12,15 +12,26 @@ from kgneo.ingest.options import ReadOptions
 _POINT = re.compile(r"-?(?:0|[1-9]\d*|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d{0,2}(?: \d{3})+)(?:\.\d+)?", re.ASCII)
 _EXPONENT = re.compile(r"-?\d(?:\.\d+[eE][+-]?|[eE][+-])\d{1,3}", re.ASCII)
 _SWAP = str.maketrans(",.", ".,")
-_CLOCK = r"(?:[T ] ?(\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?) ?(Z|UTC|[+-]\d\d(?::?\d\d)?)?)?"
+_CLOCK = r"(?:[T :] ?(\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?) ?(Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?)?"
 _YEAR_FIRST = re.compile(r"(\d{4}) ?[-/.年] ?(\d{1,2}) ?[-/.月] ?(\d{1,2})日?" + _CLOCK, re.ASCII)
 _YEAR_LAST = re.compile(r"(\d{1,2})[-/.](\d{1,2})[-/.](\d{4})" + _CLOCK, re.ASCII)
-_DAY_MONTH = re.compile(r"(\d{1,2})(?:st|nd|rd|th)?[ -]([A-Za-z]{3,9})\.?,?[ -](\d{4})" + _CLOCK, re.ASCII)
-_MONTH_DAY = re.compile(r"([A-Za-z]{3,9})\.? (\d{1,2})(?:st|nd|rd|th)?,? (\d{4})" + _CLOCK, re.ASCII)
+# Where the year has two digits too, only the user can say which part is which.
+_SHORT_DATE = re.compile(r"(\d{1,2})[-/](\d{1,2})[-/](\d\d)" + _CLOCK, re.ASCII)
+_WEEKDAY = r"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{0,6},? )?"
+_DAY_MONTH = re.compile(
+    _WEEKDAY + r"(\d{1,2})(?:st|nd|rd|th)?[ /-]([A-Za-z]{3,9})\.?,?[ /-](\d{4}|\d\d)" + _CLOCK, re.ASCII
+)
+_MONTH_DAY = re.compile(_WEEKDAY + r"([A-Za-z]{3,9})\.? (\d{1,2})(?:st|nd|rd|th)?,? (\d{4})" + _CLOCK, re.ASCII)
 _MONTHS = "january february march april may june july august september october november december".split()
 # A double holds this many decimal digits; a longer number stays text, so that none is lost.
 _DIGITS = 17
 _LONGEST = 40
+# A year of two digits below this is in the 2000s, and any other in the 1900s.
+_CENTURY_PIVOT = 40
+# A column with more distinct decimals than this holds amounts, not versions.
+_MOST_VERSIONS = 1_000
+_VERSION_HEADING = re.compile(r"version|release|section|chapter|版本|章节", re.IGNORECASE)
+_AMOUNT_HEADING = re.compile(r"price|cost|amount|total|fee|weight|rating|score|价|金额|费", re.IGNORECASE)
 
 
 @dataclass
@@ -29,9 +40,13 @@ class Spelling:
 
     options: ReadOptions = field(default_factory=ReadOptions)
     semicolons: bool = False
+    heading: str = ""
+    # The decimal marks that the table's other columns show.
+    table_marks: set[str] = field(default_factory=set)
     _orders: set[str] = field(default_factory=set)
     _marks: set[str] = field(default_factory=set)
-    _places: set[int] = field(default_factory=set)
+    _decimals: set[tuple[str, str]] = field(default_factory=set)
+    _versions: bool | None = None
     _open_date: str = ""
     _open_number: str = ""
     _codes: bool = False
@@ -52,9 +67,13 @@ class Spelling:
             point, comma = _POINT.fullmatch(value), _POINT.fullmatch(value.translate(_SWAP))
             if not (point and comma):
                 self._marks.add("point" if point else "comma" if comma else "neither")
+                self.table_marks |= self._marks - {"neither"} if self.semicolons else set()
             elif "," in value:
                 self._open_number = self._open_number or f"{place}: {value!r}"
-            self._places.add(len(re.split("[.,]", value)[-1]))
+            whole, mark, fraction = value.rpartition(".")
+            if mark and len(self._decimals) <= _MOST_VERSIONS:
+                self._decimals.add((whole, fraction))
+                self._versions = None
 
     def settle(self) -> None:
         """Refuse a column whose dates or numbers can be read in two ways."""
@@ -63,7 +82,7 @@ class Spelling:
                 f"{self._open_date} may have the day or the month first, and its column does not settle "
                 "which. Pass --date-order dmy or --date-order mdy."
             )
-        if self._open_number and self.semicolons and not self.options.decimal and not self._marks:
+        if self._open_number and self.semicolons and not self.options.decimal and not self._mark():
             raise InputError(
                 f"{self._open_number} may have a decimal comma or a thousands comma. Pass --decimal comma "
                 "or --decimal point."
@@ -76,7 +95,7 @@ class Spelling:
         plain = unicodedata.normalize("NFKC", value) if value[:1].isdecimal() or value[:1] == "-" else value
         if plain.lower() in ("true", "false"):
             return plain.lower() == "true"
-        if not any(map(str.isdigit, plain[:1] + plain[-4:])) and plain[:1] != "-":
+        if not any(map(str.isdigit, plain[:1] + plain[-5:])) and plain[:1] != "-":
             return value
         # Raised powers and fractions fold to plain digits too, but `10²` is not 102.
         if any(not c.isdecimal() and c.isnumeric() for c in value):
@@ -86,8 +105,25 @@ class Spelling:
             typed = self._date(plain)
         return value if typed is None else typed
 
+    def _mark(self) -> str:
+        """The decimal mark that the column shows, or else the table; nothing where neither shows one."""
+        if self._marks:
+            return "comma" if self._marks == {"comma"} else "point"
+        return next(iter(self.table_marks)) if len(self.table_marks) == 1 else ""
+
+    def _holds_versions(self) -> bool:
+        """Whether 1.10 follows 1.9 here: by the heading, since each such value has the one before it, or beside 1.1."""
+        if self._versions is None:
+            late = [(whole, part) for whole, part in self._decimals if len(part) > 1 and part.isdecimal()]
+            counted = all(part[0] != "0" and (whole, str(int(part) - 1)) in self._decimals for whole, part in late)
+            counted = counted and 0 < len(late) <= len(self._decimals) <= _MOST_VERSIONS
+            counted = counted or any(part == "10" and (whole, "1") in self._decimals for whole, part in late)
+            by_heading = bool(_VERSION_HEADING.search(self.heading))
+            self._versions = by_heading or (counted and not _AMOUNT_HEADING.search(self.heading))
+        return self._versions
+
     def _number(self, value: str) -> int | float | None:
-        if (self.options.decimal or ("comma" if self._marks == {"comma"} else "point")) == "comma":
+        if (self.options.decimal or self._mark()) == "comma":
             value = value.translate(_SWAP)
         if not _EXPONENT.fullmatch(value):
             # Beside 007, 7 is a code too.
@@ -97,8 +133,7 @@ class Spelling:
             whole, _, fraction = value.partition(".")
             if not fraction.strip("0"):
                 return int(whole) if abs(int(whole)) < 2**63 else None
-            # Beside 1.9, 1.10 is a version; beside 1.25, it is a price.
-            if len(value.lstrip("-0.")) > _DIGITS + 1 or (fraction[-1] == "0" and len(self._places) > 1):
+            if len(value.lstrip("-0.")) > _DIGITS + 1 or (fraction[-1] == "0" and self._holds_versions()):
                 return None
         number = float(value)
         return None if abs(number) > 1e308 else int(number) if number.is_integer() and abs(number) < 1e16 else number
@@ -106,7 +141,9 @@ class Spelling:
     def _date(self, value: str) -> datetime.date | None:
         if found := _YEAR_FIRST.fullmatch(value):
             year, month, day = found[1], found[2], found[3]
-        elif found := _YEAR_LAST.fullmatch(value):
+        elif found := _YEAR_LAST.fullmatch(value) or (
+            _SHORT_DATE.fullmatch(value) if self.options.date_order else None
+        ):
             order = self.options.date_order or ("dmy" if int(found[1]) > 12 else min(self._orders or {"dmy"}))
             day, month = (found[1], found[2]) if order == "dmy" else (found[2], found[1])
             year = found[3]
@@ -116,6 +153,8 @@ class Spelling:
             day, month, year = found[2], _month(found[1]), found[3]
         else:
             return None
+        if len(year) == 2:
+            year = ("20" if int(year) < _CENTURY_PIVOT else "19") + year
         try:
             date = datetime.date(int(year), int(month), int(day))
             if not found[4]:
@@ -123,7 +162,7 @@ class Spelling:
             hour, _, rest = found[4].lower().partition(":")
             hours = int(hour) % 12 + 12 * rest.endswith("pm") if rest.endswith("m") else int(hour)
             clock = f"{hours:02}:{rest.rstrip('apm ')}"
-            moment = datetime.datetime.fromisoformat(f"{date}T{clock}{(found[5] or '').replace('UTC', 'Z')}")
+            moment = datetime.datetime.fromisoformat(f"{date}T{clock}{re.sub('UTC|GMT', 'Z', found[5] or '')}")
         except ValueError:
             return None
         return date if not moment.tzinfo and moment.time() == datetime.time() else moment
