@@ -18,6 +18,7 @@ from kgneo.pipeline import build
 from kgneo.server import jars
 from kgneo.server.managed import ManagedServer
 from kgneo.store import projection
+from kgneo.store.connection import Settings
 from kgneo.store.entities import Entity
 from kgneo.store.naming import Layout
 from kgneo.store.writer import writing
@@ -67,11 +68,12 @@ def merge_load(graph, inputs):
     """The usual way to write the same graph: batches of maps, MERGE, one statement to each type, indexed."""
     with writing(graph.store):
         pass  # Creates the constraints and indexes.
+    hidden = Settings().hidden
     entities, keys, facts = [], defaultdict(list), defaultdict(list)
     for row in datasets.rows(inputs["entities"][0]):
         entity_id, labels = row.pop("id"), [one for one in row.pop("types").split("|") if one]
         properties = {name: value.split("|") if "|" in value else value for name, value in row.items() if value}
-        properties |= index_entries(Entity(entity_id, labels, properties, Layout())) | {"kg_sources": [1]}
+        properties |= index_entries(Entity(entity_id, labels, properties, Layout(), hidden)) | {"kg_sources": [1]}
         entities.append({"id": entity_id, "labels": labels, "properties": properties})
         for key in index_keys(properties["kg_names"]):
             keys[key].append(entity_id)

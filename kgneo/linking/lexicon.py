@@ -35,8 +35,8 @@ def fit(store: Store, graph: Projection) -> Model:
     for start in range(0, len(needed), entities.PAGE):
         rows = {graph.ids[row]: row for row in needed[start : start + entities.PAGE]}
         for entity in entities.read(store, list(rows)).values():
-            roles = {key: one for key, one in entity.properties.items() if entity.layout.role(key)}
-            known[rows[entity.id]] = Entity(entity.id, entity.labels, roles, entity.layout)
+            roles = {key: one for key, one in entity.shown.items() if entity.layout.role(key)}
+            known[rows[entity.id]] = Entity(entity.id, entity.labels, roles, entity.layout, entity.hidden)
             texts[rows[entity.id]] = " . ".join(entity.texts("description"))[:2_000]
         for entity_id, text in sorted(store.value(query("linking/documents"), ids=list(rows), characters=2_000)):
             texts[rows[entity_id]] = f"{texts.get(rows[entity_id], '')} . {text}"[:6_000]

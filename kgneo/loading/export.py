@@ -19,7 +19,8 @@ from kgneo.results import Report
 from kgneo.store import entities, log, naming
 from kgneo.store.connection import Store
 from kgneo.store.entities import Entity
-from kgneo.store.naming import FACT_LAYOUT, ROLES, as_list
+from kgneo.store.hidden import hidden_properties
+from kgneo.store.naming import ROLES, as_list
 
 FORMATS = ("csv", "jsonl")
 FACT_COLUMNS = ["head", "relation", "tail"]
@@ -58,11 +59,15 @@ def _columns(store: Store, relations: list[dict[str, Any]]) -> dict[str, list[st
     keys = store.read(query("store/graph/tokens"))[0]["keys"]
     layouts = [store.settings.layout(None), *store.settings.layouts.values()]
     tagged = {_field(layout, key) for layout in layouts for key in keys if "@" in key} - {""}
-    extra = FACT_LAYOUT.attributes(dict.fromkeys(store.value(query("loading/export/fact_keys")), True))
+    extra = {
+        name: True
+        for kind, sources, keys in store.read(query("loading/export/fact_keys"))
+        for name in hidden_properties(store).of_fact(kind, dict.fromkeys(keys, True) | {"kg_sources": sources})
+    }
     relation_fields = {key[3:] for one in relations for key in one} - {"id", "sources"}
     return {
         "entities": ["id", "name", "aliases", "types", "description", *sorted(tagged)],
-        "triples": [*FACT_COLUMNS, *map(_fact_column, extra)],
+        "triples": [*FACT_COLUMNS, *map(_fact_column, sorted(extra))],
         "attributes": [*FACT_COLUMNS, "datatype"],
         "relations": ["id", *sorted(relation_fields, reverse=True)],
         "documents": ["id", "text"],
@@ -90,7 +95,8 @@ def _write_all(store: Store, tables: dict[str, Write], relations: list[dict[str,
         for entity in page:
             _write_entity(entity, tables)
         for head, kind, tail, _, properties in sorted(store.value(query("loading/load/facts_from"), ids=ids)):
-            extra = {_fact_column(name): one for name, one in FACT_LAYOUT.attributes(properties).items()}
+            shown = hidden_properties(store).of_fact(kind, properties)
+            extra = {_fact_column(name): one for name, one in shown.items()}
             # A lone text that holds the list separator is written as a list, so that it stays whole.
             extra = {name: [one] if isinstance(one, str) and "|" in one else one for name, one in extra.items()}
             tables["triples"]({"head": head, "relation": naming.relation(kind), "tail": tail, **extra})
@@ -118,7 +124,7 @@ def _write_records(store: Store, tables: dict[str, Write]) -> None:
 
 def _write_entity(entity: Entity, tables: dict[str, Write]) -> None:
     row: dict[str, Any] = {"id": entity.id, "types": entity.types}
-    for key, value in entity.properties.items():
+    for key, value in entity.shown.items():
         if field := _field(entity.layout, key):
             row[field] = as_list(value) if field.startswith(ROLES[1]) else value
     tables["entities"](row)

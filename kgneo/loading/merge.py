@@ -20,7 +20,6 @@ from kgneo.progress import progress
 from kgneo.queries import query
 from kgneo.store import entities
 from kgneo.store.connection import Store
-from kgneo.store.entities import Entity
 from kgneo.store.writer import Statement, Writer, statement
 
 ENTITY_BATCH = 2_000
@@ -87,7 +86,7 @@ class Merge:
             self._submit(*changes.statements())
 
     def entity_changes(self) -> Iterator[Changes]:
-        layout, written = self._store.settings.layout(None), bytes(self._stage.written).ljust(len(self._ids), b"\0")
+        written = bytes(self._stage.written).ljust(len(self._ids), b"\0")
         self._existed[:] = written
         for batch, values in self._entity_batches() if not all(written) else ():
             numbers = [number for number in batch if not written[number]]
@@ -97,7 +96,7 @@ class Merge:
                 entity_id = self._ids[number]
                 before = known.get(entity_id)
                 self._existed[number] = before is not None
-                record = Record(before or Entity(entity_id, [], {"kg_id": entity_id}, layout), before is not None)
+                record = Record(before or entities.from_node(self._store, [], {"kg_id": entity_id}), before is not None)
                 mentioning = self._mentioning(number)
                 if self._replaced:
                     record.withdraw(self._replaced)

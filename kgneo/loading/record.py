@@ -117,7 +117,7 @@ class Record:
         properties["kg_claims"] = struct.pack(f">{len(claims)}Q", *claims) or None
         properties["kg_sources"] = sorted(self.sources) if self.sources - {OWN} else None
         properties = {key: value for key, value in properties.items() if value is not None}
-        return Entity(self._entity.id, list(self._values[LABELS]), properties, self._layout)
+        return Entity(self._entity.id, list(self._values[LABELS]), properties, self._layout, self._entity.hidden)
 
     def _givers(self, key: str, spelling: str) -> set[int]:
         return self._claims.get(_hash(key, spelling), {OWN})

@@ -6,6 +6,7 @@ from kgneo.results import Card, Fact
 from kgneo.store import naming
 from kgneo.store.connection import Store
 from kgneo.store.entities import Entity
+from kgneo.store.hidden import hidden_properties
 from kgneo.store.naming import display, native
 from kgneo.store.neighbourhood import Neighbourhood, Slot
 from kgneo.store.relations import relations
@@ -29,7 +30,8 @@ def facts_around(
         counts[str(slot)] = count
         for other, other_name, properties in ends:
             facts.append(relations(store).fact((entity.id, name), slot, (other, display(other_name)), lang))
-            facts[-1].properties = {key: native(one) for key, one in naming.FACT_LAYOUT.attributes(properties).items()}
+            shown = hidden_properties(store).of_fact(kind, properties)
+            facts[-1].properties = {key: native(value) for key, value in shown.items()}
     return facts, counts
 
 

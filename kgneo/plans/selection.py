@@ -15,6 +15,7 @@ from kgneo.linking import linking, resolve
 from kgneo.queries import query, quote
 from kgneo.store import naming
 from kgneo.store.connection import Store
+from kgneo.store.hidden import hidden_properties
 from kgneo.store.neighbourhood import Slot, neighbourhoods
 from kgneo.store.relations import isa_relations, relations, tokens
 
@@ -160,7 +161,9 @@ def _condition(store: Store, selection: Selection, text: str) -> str:
     parts = []
     for value in _alternatives(values):
         test = _test(selection, "=" if equality else operator, value, text)
-        parts += [query("plans/filter/attribute", key=selection.bind(one), test=test) for one in keys]
+        for attribute in keys:
+            shown = hidden_properties(store).condition(attribute, selection.bind)
+            parts.append(query("plans/filter/attribute", key=selection.bind(attribute), shown=shown, test=test))
         if equality and joined:
             found = _ends(store, value, joined, inverse, required=not keys)
             parts += [_joined(selection, slot, ids) for slot, ids in found.items()]

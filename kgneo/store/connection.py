@@ -5,7 +5,8 @@ import json
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
 from typing import Any, TypeVar
 
 import neo4j
@@ -14,6 +15,7 @@ from neo4j import exceptions
 from kgneo.errors import InputError, ServerError
 from kgneo.queries import query, without_suspects
 from kgneo.server.managed import Credentials
+from kgneo.store.hidden import HiddenProperties
 from kgneo.store.naming import Layout
 
 FORMAT = 1
@@ -35,6 +37,13 @@ class Settings:
     # Those of the log's rules and action weights that differ from the defaults.
     rules: dict[str, float] = field(default_factory=dict)
     weights: dict[str, float] = field(default_factory=dict)
+    # What `HiddenProperties` is made from: the user's choices, and what the values of adopted properties gave away.
+    shown: dict[str, dict[str, bool]] = field(default_factory=dict)
+    detected: dict[str, list[str]] = field(default_factory=dict)
+
+    @cached_property
+    def hidden(self) -> HiddenProperties:
+        return HiddenProperties(self.layouts, self.shown, self.detected)
 
     def layout(self, adopted_label: str | None) -> Layout:
         return self.layouts.get(adopted_label or "", _LOADED)
@@ -43,9 +52,8 @@ class Settings:
         return replace(self, isa=sorted({*self.isa, *relations}))
 
     def to_json(self) -> str:
-        return json.dumps(
-            {name: one for name, one in vars(self).items() if one}, default=vars, ensure_ascii=False, sort_keys=True
-        )
+        chosen = {name: value for name, value in asdict(self).items() if value}
+        return json.dumps(chosen, ensure_ascii=False, sort_keys=True)
 
     @classmethod
     def from_json(cls, text: str | None) -> "Settings":

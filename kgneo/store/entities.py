@@ -8,6 +8,7 @@ from typing import Any
 from kgneo.queries import query
 from kgneo.store import naming
 from kgneo.store.connection import Store
+from kgneo.store.hidden import HiddenProperties, hidden_properties
 from kgneo.store.naming import Layout
 
 PAGE = 10_000
@@ -15,21 +16,29 @@ PAGE = 10_000
 
 @dataclass
 class Entity:
+    """`properties` is the node as it is stored. What may be shown of it is in `attributes` and `texts`."""
+
     id: str
     labels: list[str]
     properties: dict[str, Any]
     layout: Layout
+    hidden: HiddenProperties
 
     @cached_property
     def types(self) -> list[str]:
         return naming.types(self.labels)
 
     @cached_property
+    def shown(self) -> dict[str, Any]:
+        """The properties that are not hidden."""
+        return self.hidden.of_node(self.labels, self.properties)
+
+    @cached_property
     def attributes(self) -> dict[str, Any]:
-        return self.layout.attributes(self.properties)
+        return self.layout.attributes(self.shown)
 
     def texts(self, role: str, language: str = "") -> list[str]:
-        return self.layout.texts(self.properties, role, language)
+        return self.layout.texts(self.shown, role, language)
 
     def name(self, language: str = "") -> str:
         return next(iter(self.texts("name", language)), self.id)
@@ -40,7 +49,8 @@ class Entity:
 
 def from_node(store: Store, labels: list[str], properties: dict[str, Any]) -> Entity:
     # A node that someone labelled by hand has no id until the next `build`.
-    return Entity(properties.get("kg_id", ""), labels, properties, store.settings.layout(properties.get("kg_label")))
+    layout = store.settings.layout(properties.get("kg_label"))
+    return Entity(properties.get("kg_id", ""), labels, properties, layout, hidden_properties(store))
 
 
 def read(store: Store, ids: list[str]) -> dict[str, Entity]:

@@ -8,6 +8,7 @@ from kgneo.queries import query
 from kgneo.results import Fact
 from kgneo.store import naming
 from kgneo.store.connection import Store
+from kgneo.store.hidden import shown_keys
 from kgneo.store.naming import Layout
 from kgneo.store.neighbourhood import Slot
 
@@ -53,13 +54,13 @@ def relations(store: Store) -> Relations:
 
 
 def tokens(store: Store) -> dict[str, list[str]]:
-    """The types, relations and property names that the database has now."""
+    """The types, relations and property names that the database has now, less the hidden properties."""
     if "tokens" not in store.live:
         found = store.read(query("store/graph/tokens"))[0]
         store.live["tokens"] = {
             "types": naming.types(found["labels"]),
             "relations": sorted(naming.relation(one) for one in found["types"] if not one.startswith("KG_")),
-            "keys": sorted(one for one in found["keys"] if not one.startswith("kg_")),
+            "keys": shown_keys(store, sorted(one for one in found["keys"] if not one.startswith("kg_"))),
         }
     known: dict[str, list[str]] = store.live["tokens"]
     return known
