@@ -4,7 +4,8 @@ from kgneo.store.sensitive import Sensitivity, is_public, of_name, of_sample
 
 NAMES = {
     Sensitivity.CREDENTIAL: """password passwordHash PASSWORD hashed_password passwd user_pwd api_token APIKey apikey
-        accessToken client_secret private_key_pem AWS_SECRET_ACCESS_KEY 密码 登录密码 密碼 密码哈希 API密钥 password@en""",
+        accessToken client_secret private_key_pem AWS_SECRET_ACCESS_KEY 密码 登录密码 密碼 密码哈希
+        API密钥 password@en""",
     Sensitivity.SECRET: "secret token githubToken token_hash sessionId credentials 令牌 验证码",
     Sensitivity.CONTACT: """email eMail e-mail emails email_address workEmail phone phoneNumber phone_no mobile tel
         address addressLine1 shipping_address last_ip ssn id_card zip_code 邮箱 电子邮件 手机号 手机号码 联系电话 電話
