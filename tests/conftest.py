@@ -9,7 +9,7 @@ import pytest
 from hypothesis import settings
 
 import kgneo
-from kgneo.graph.filling import fill
+from kgneo.graph.demo import fill
 from kgneo.server.managed import Credentials, ManagedServer
 from kgneo.store.writer import writing
 

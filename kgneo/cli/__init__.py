@@ -1,4 +1,4 @@
-"""The command line: parse, call `Graph`, render."""
+"""The command line, made from the commands' declarations: parse, call `Graph`, render."""
 
 import io
 import logging
@@ -7,14 +7,28 @@ import sys
 
 import click
 
-from kgneo.cli import ask, audit, behaviour, data, db, ontology, recommend
+from kgneo.cli.db import db
+from kgneo.cli.making import Declared
 from kgneo.cli.options import graph_option
 from kgneo.errors import KgneoError
+from kgneo.graph import COMMANDS, JOBS
 from kgneo.memory import collect_rarely
 from kgneo.progress import log
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+class ByJob(click.Group):
+    """Lists the commands under the heading of their job."""
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections = {job: [command.name for command in commands] for job, commands in JOBS.items()}
+        sections["Set up"] = [name for name in self.commands if name not in COMMANDS]
+        width = max(map(len, self.commands))
+        for heading, names in sections.items():
+            with formatter.section(heading):
+                formatter.write_dl([(name.ljust(width), self.commands[name].get_short_help_str(100)) for name in names])
+
+
+@click.group(cls=ByJob, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(package_name="kgneo")
 @graph_option
 def cli() -> None:
@@ -33,16 +47,9 @@ def completion(shell: str) -> None:
     shell_complete(cli, {}, "kgneo", "_KGNEO_COMPLETE", f"{shell}_source")
 
 
-for command in (
-    *data.COMMANDS,
-    *ask.COMMANDS,
-    *behaviour.COMMANDS,
-    *recommend.COMMANDS,
-    *ontology.COMMANDS,
-    *audit.COMMANDS,
-    db.db,
-):
-    cli.add_command(command)
+cli.add_command(db)
+for command in COMMANDS.values():
+    cli.add_command(Declared(command))
 
 
 def main() -> None:

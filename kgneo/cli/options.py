@@ -1,4 +1,4 @@
-"""The options that commands share, each declared once, and what running a command involves."""
+"""The options that belong to the command line itself, and how it connects, asks and prints."""
 
 import json
 import sys
@@ -12,17 +12,7 @@ from kgneo.errors import ConfirmationError
 from kgneo.graph import Graph, connect
 from kgneo.results import Data
 
-F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
-
-
-def together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
-    def apply(function: F) -> F:
-        for decorator in reversed(decorators):
-            function = decorator(function)
-        return function
-
-    return apply
 
 
 def _remember(context: click.Context, parameter: click.Parameter, value: Any) -> None:
@@ -30,21 +20,12 @@ def _remember(context: click.Context, parameter: click.Parameter, value: Any) ->
         context.meta[str(parameter.name)] = value
 
 
-def repeated(*names: str, metavar: str, help: str) -> Callable[[F], F]:
-    return click.option(*names, multiple=True, metavar=metavar, help=help)
-
-
 graph_option = click.option(
     "--graph", metavar="NAME", expose_value=False, callback=_remember, help="Use this managed graph."
 )
-common = together(
-    graph_option,
-    click.option("--json", is_flag=True, expose_value=False, callback=_remember, help="Print one JSON object."),
+json_option = click.option(
+    "--json", is_flag=True, expose_value=False, callback=_remember, help="Print one JSON object."
 )
-yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask before destroying data.")
-isa_option = repeated("--isa", metavar="RELATION", help="A relation that means 'is a kind of'.")
-scheduler_option = click.option("--scheduler", metavar="ADDRESS", help="Run the batch work on this Dask cluster.")
-k_option = click.option("-k", type=int, default=10, show_default=True, help="How many results.")
 cypher_option = click.option(
     "--cypher",
     is_flag=True,
@@ -52,34 +33,13 @@ cypher_option = click.option(
     callback=_remember,
     help="Also print the Cypher that shows the answer.",
 )
-input_option = together(
-    click.option("--input", "input_file", metavar="FILE", help="Answer each row of a table, as JSON lines."),
-    scheduler_option,
-    cypher_option,
-)
-language_option = click.option("--language", type=click.Choice(["zh", "en"]), help="Of the names and reasons.")
-trusted_option = click.option("--trusted", is_flag=True, help="Leave out the facts that the audit suspects.")
-filtering = together(
-    repeated("--type", metavar="NAME", help="Only entities of this type or a subtype; | separates choices."),
-    repeated("--where", metavar="'RELATION OP VALUE'", help="Only entities that pass, as in 'year>=2010'."),
-)
-asking = together(k_option, filtering, input_option, common)
-reading = together(
-    repeated("--column", metavar="OURS=THEIRS", help="Which column is which, by heading or number."),
-    click.option("--separator", help="Between cells, such as ';' or tab."),
-    click.option("--encoding", help="Such as gbk or latin-1."),
-    click.option("--header/--no-header", default=None, help="Whether the first row names the columns."),
-    click.option("--quoting/--no-quoting", default=None, help="Whether quotes wrap cells or are plain text."),
-    click.option("--sheet", help="The sheet of a workbook."),
-    click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read 03/04/2024."),
-    click.option("--decimal", type=click.Choice(["point", "comma"]), help="How to read 1,234."),
-    click.option("--list-separator", help="Between the values in one cell.  [default: |]"),
-    click.option("--skip-bad-rows", is_flag=True, help="Leave out bad rows, and report them."),
-)
+input_option = click.option("--input", "input_file", metavar="FILE", help="Answer each row of a table, as JSON lines.")
+scheduler_option = click.option("--scheduler", metavar="ADDRESS", help="Answer the rows on this Dask cluster.")
+yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask before destroying data.")
 
 
-def method_option(choices: str) -> Callable[[F], F]:
-    return click.option("--method", default="default", metavar="NAME", help=f"Instead of the default: {choices}.")
+def common(function: Callable[..., None]) -> Callable[..., None]:
+    return graph_option(json_option(function))
 
 
 def graph() -> Graph:
@@ -125,7 +85,7 @@ def choose(name: str, bearers: list[str]) -> int:
     return int(click.prompt(safe(f"Which {name}"), 1, type=click.IntRange(1, len(bearers)), err=True)) - 1
 
 
-def confirmed(method: Callable[..., T], *arguments: Any, **options: Any) -> T:
+def confirmed(method: Callable[..., T], /, *arguments: Any, **options: Any) -> T:
     """Call a method that may destroy data, asking first where there is a terminal to ask on."""
     try:
         return method(*arguments, **options)

@@ -3,21 +3,16 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 from kgneo.errors import InputError
+from kgneo.graph.declaring import Texts
 from kgneo.ingest.options import check_k, many
 from kgneo.server.database import Database
 
 if TYPE_CHECKING:
     from kgneo.plans.selection import Selection
     from kgneo.store.connection import Store
-
-# One text or several.
-Texts = str | Sequence[str]
-# A mapping, or texts of the form KEY=VALUE.
-Pairs = Mapping[str, Any] | Texts
 
 
 class Base:

@@ -16,13 +16,15 @@ _NAMES = {
     "at": "at time 时间",
     "user": "user userid 用户",
 }
-_LISTS = ("entities", "titles", "like")
 
 
 def argument_rows(
-    source: Any, required: Sequence[str], optional: Sequence[str]
+    source: Any, required: Sequence[str], optional: Sequence[str], lists: Sequence[str]
 ) -> Iterator[dict[str, Any] | InputError]:
-    """Each row's arguments, or what is wrong with the row, so that the output keeps step with the input."""
+    """Each row's arguments, or what is wrong with the row, so that the output keeps step with the input.
+
+    The cells of the columns in `lists` hold several values.
+    """
     kind = Kind(
         "input", {name: _NAMES.get(name, name) for name in (*required, *optional)}, tuple(required), tuple(required)
     )
@@ -35,7 +37,7 @@ def argument_rows(
             yield InputError(f"{table.place()}: {fault}")
             continue
         row = {name: cells[at] for name, at in table.header.roles.items() if cells[at] or name in required}
-        yield {name: table.split(cell) if name in _LISTS else cell for name, cell in row.items()}
+        yield {name: table.split(cell) if name in lists else cell for name, cell in row.items()}
 
 
 def _with_any(source: Any, kind: Kind) -> Table:

@@ -1,5 +1,5 @@
 import kgneo
-from kgneo.web.app import CHANGES, QUESTIONS
+from kgneo.graph.remote import OFFERED
 
 
 def test_the_api_gives_what_python_gives(api, demo):
@@ -8,7 +8,7 @@ def test_the_api_gives_what_python_gives(api, demo):
     assert api("api/recommend", **asked) == (200, demo.recommend(**asked).to_dict())
     assert api("api/complete", text="INCEP")[1]["results"][0]["id"] == "inception"
     described = api("openapi.json")[1]
-    assert set(described["paths"]) == {f"/api/{name}" for name in (*QUESTIONS, *CHANGES)}
+    assert set(described["paths"]) == {f"/api/{name}" for name in OFFERED}
     assert "links" in described["components"]["schemas"]["Search"]["properties"]
 
 
