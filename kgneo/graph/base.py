@@ -50,6 +50,12 @@ class Base:
     def _loaded(self, k: int = 1, trusted: bool = False) -> Store:
         check_k(k)
         self.store.require_graph()
+        from kgneo.store.hidden import is_screened
+
+        if not is_screened(self.store):
+            from kgneo.pipeline.build import screen
+
+            screen(self.store)
         if not trusted:
             return self.store
         from kgneo.queries import query

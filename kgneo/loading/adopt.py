@@ -1,20 +1,20 @@
 """`adopt`: make entities of nodes that are already in Neo4j, adding only what has our prefix."""
 
-import re
+import shlex
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from kgneo import limits
 from kgneo.errors import InputError
-from kgneo.ingest.columns import ENTITIES
-from kgneo.language.fold import key
+from kgneo.language.messages import message
 from kgneo.loading import log_items
+from kgneo.loading.layouts import propose
 from kgneo.loading.record import spelled
 from kgneo.loading.reindex import reindex
+from kgneo.loading.survey import Survey, Targets, read_targets
 from kgneo.queries import query
-from kgneo.results import Adopted
+from kgneo.results import Adopted, Report
 from kgneo.store.connection import Store
 from kgneo.store.naming import Layout
 from kgneo.store.writer import Writer, statement, writing
@@ -25,12 +25,19 @@ BATCH = 10_000
 
 @dataclass(frozen=True)
 class Choices:
-    """`properties` has, for each of id, name, aliases and description, the property chosen for a label."""
+    """`properties` has, for each of id, name, aliases and description, the property chosen for a label.
+
+    `exclude` and `include` name labels and properties.
+    """
 
     properties: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     exclude: Sequence[str] = ()
     include: Sequence[str] = ()
     isa: Sequence[str] = ()
+
+    def of_label(self, label: str) -> dict[str, str]:
+        """The property that was chosen for each role."""
+        return {role: chosen[label] for role, chosen in self.properties.items() if label in chosen}
 
 
 def adopt(store: Store, choices: Choices, dry_run: bool) -> Adopted:
@@ -46,49 +53,77 @@ def adopt(store: Store, choices: Choices, dry_run: bool) -> Adopted:
         return plan.report(counts, dry_run)
 
 
-def adopt_new(store: Store, writer: Writer) -> int:
-    """Take in the nodes that other programs have added."""
+def adopt_new(store: Store, writer: Writer) -> Report:
+    """Take in the nodes that other programs have added under known labels, and hide any new secrets."""
     writer.drain(statement("loading/adopt/give_ids", limit=BATCH), statement("loading/adopt/any_without_id"))
-    return _Plan(store, Choices()).apply(writer) if has_new(store) else 0
+    waiting = waiting_labels(store)
+    report = Report({"nodes adopted": 0}, notes=waiting_notes(waiting))
+    if store.settings.layouts or has_new(store, waiting):
+        report.counts["nodes adopted"] = _Plan(store, Choices(), waiting).apply(writer)
+    return report
 
 
-def has_new(store: Store) -> bool:
-    found = store.settings.whole and store.read(query("loading/adopt/any_new"), left_out=store.settings.left_out)
-    return bool(found or store.read(query("loading/adopt/any_without_id")))
+def waiting_labels(store: Store) -> dict[str, int]:
+    """The labels that nobody has adopted or left out yet, with their numbers of nodes."""
+    if not store.settings.whole:
+        return {}
+    sizes = store.read(query("loading/adopt/new_labels"), left_out=store.settings.left_out)
+    known = {*store.settings.layouts, *store.value(query("loading/adopt/entity_labels"))} if sizes else set()
+    return {label: count for label, count in sorted(map(tuple, sizes)) if label not in known}
+
+
+def waiting_notes(waiting: Mapping[str, int]) -> list[str]:
+    if not waiting:
+        return []
+    labels = ", ".join(f"{label} ({count:,})" for label, count in waiting.items())
+    return [message("adopt.waiting", labels=labels, example=shlex.quote(next(iter(waiting))))]
+
+
+def has_new(store: Store, waiting: Collection[str]) -> bool:
+    """Whether `build` has nodes to take in."""
+    left_out = [*store.settings.left_out, *waiting]
+    if store.settings.whole and store.read(query("loading/adopt/any_new"), left_out=left_out):
+        return True
+    return bool(store.read(query("loading/adopt/any_without_id")))
 
 
 class _Plan:
-    def __init__(self, store: Store, given: Choices) -> None:
+    """Which nodes to adopt, under which layouts and with which properties hidden. `waiting` labels are passed over."""
+
+    def __init__(self, store: Store, given: Choices, waiting: Collection[str] = ()) -> None:
         self._store = store
-        choices, exclude, include = given.properties, given.exclude, given.include
         store.refresh()
-        labels = store.read(query("store/graph/tokens"))[0]["labels"]
-        for label in [*exclude, *include, *(label for chosen in choices.values() for label in chosen)]:
-            if label not in labels and label not in store.settings.left_out:
-                raise InputError(f"The graph has no label {label!r}. It has: {', '.join(sorted(labels)[:40])}.")
-        left_out = sorted({*store.settings.left_out, *exclude} - set(include))
-        layouts = dict(store.settings.layouts)
+        before = store.settings
+        excluded, included = read_targets(store, given.exclude), read_targets(store, given.include)
+        named = {label for chosen in given.properties.values() for label in chosen}
+        _check_labels(store, named)
+        left_out = sorted({*before.left_out, *excluded.labels} - set(included.labels))
+        self._survey = Survey(store, [*left_out, *waiting])
+        self._hidden = self._hide(given, named, excluded, included)
         self._new_ids = [
-            label for label, one in choices.get("id", {}).items() if label in layouts and layouts[label].id != one
+            label
+            for label, layout in before.layouts.items()
+            if given.of_label(label).get("id", layout.id) != layout.id or layout.id in self._hidden[label]
         ]
-        groups = store.read(query("loading/adopt/new_nodes"), left_out=left_out, again=self._new_ids)
-        sizes: Counter[str] = Counter()
-        for own_labels, nodes in groups:
-            sizes.update(dict.fromkeys(own_labels, len(nodes)))
-        # A node with several labels follows one that the user chose for, or else its most specific.
-        named = {label for chosen in choices.values() for label in chosen} | set(layouts)
-        self.nodes: dict[str, list[int]] = defaultdict(list)
-        for own_labels, nodes in groups:
-            self.nodes[min(own_labels, key=lambda one: (one not in named, sizes[one], one))] += nodes
-        for label in sorted({*self.nodes, *named}):
-            chosen = {role: one[label] for role, one in choices.items() if label in one}
-            if chosen or label not in layouts:
-                layouts[label] = self._layout(label, layouts.get(label), chosen)
+        self.nodes = self._new_nodes([*left_out, *waiting], named | set(before.layouts))
+        layouts = {
+            label: self._layout(label, before.layouts.get(label), given.of_label(label))
+            for label in sorted({*self.nodes, *named, *before.layouts} - set(left_out))
+        }
         self._values = {label: self._id_values(label, layouts[label]) for label in sorted(self.nodes)}
-        for label in self._clashing(layouts) - (set(store.settings.layouts) - set(self._new_ids)):
+        for label in self._clashing(layouts) - (set(before.layouts) - set(self._new_ids)):
             layouts[label] = replace(layouts[label], id_prefix=f"{label}:")
-        layouts = {label: layout for label, layout in layouts.items() if label not in left_out}
-        self._settings = replace(store.settings.with_isa(given.isa), layouts=layouts, left_out=left_out, whole=True)
+        # Before the first adoption, nothing of the graph's own nodes has been indexed.
+        indexes_hold = not before.layouts or (before.screened and self._survey.detected == before.detected)
+        self._settings = replace(
+            before.with_isa(given.isa),
+            layouts=layouts,
+            left_out=left_out,
+            whole=True,
+            shown=self._survey.shown,
+            detected=self._survey.detected,
+            screened=indexes_hold and self._survey.shown == before.shown,
+        )
 
     def report(self, counts: dict[str, int], dry_run: bool) -> Adopted:
         sizes = {label: count for label, count in self._store.read(query("loading/adopt/sizes"))}  # noqa: C416
@@ -98,7 +133,11 @@ class _Plan:
         }
         bare = self._store.value(query("loading/adopt/unlabelled"))
         notes = [f"{bare:,} nodes have no label, and were left out."] if bare else []
-        return Adopted(counts, labels, self._settings.left_out, dry_run, notes=notes)
+        owners = sorted({*labels, *self._survey.relationship_types()})
+        hidden = [f"{owner}.{key}" for owner in owners for key in sorted(self._hidden[owner])]
+        if hidden:
+            notes.append(message("adopt.hidden", properties=", ".join(hidden), example=shlex.quote(hidden[0])))
+        return Adopted(counts, labels, self._settings.left_out, dry_run, hidden, notes=notes)
 
     def apply(self, writer: Writer) -> int:
         release = {"left_out": self._settings.left_out, "again": self._new_ids, "limit": BATCH}
@@ -131,14 +170,42 @@ class _Plan:
         writer.wait()
         return sum(map(len, self._values.values()))
 
+    def _hide(self, given: Choices, named: set[str], excluded: Targets, included: Targets) -> dict[str, set[str]]:
+        """The hidden properties of each label. Choosing a property as an id or a name includes it."""
+        shown = dict.fromkeys(excluded.properties, False) | dict.fromkeys(included.properties, True)
+        # In this order, a choice for one label overrules that for every label.
+        for (owner, name), is_shown in sorted(shown.items()):
+            self._survey.choose(owner, name, is_shown)
+        hidden = self._survey.hidden_keys()
+        for label in named:
+            for name in hidden[label].intersection(given.of_label(label).values()):
+                self._survey.choose(label, name, True)
+        return self._survey.hidden_keys()
+
+    def _new_nodes(self, passed_over: list[str], preferred: set[str]) -> dict[str, list[int]]:
+        """A node with several labels follows one that is preferred, or else its most specific."""
+        groups = self._store.read(query("loading/adopt/new_nodes"), left_out=passed_over, again=self._new_ids)
+        sizes: Counter[str] = Counter()
+        for labels, nodes in groups:
+            sizes.update(dict.fromkeys(labels, len(nodes)))
+        by_label: dict[str, list[int]] = defaultdict(list)
+        for labels, nodes in groups:
+            by_label[min(labels, key=lambda label: (label not in preferred, sizes[label], label))] += nodes
+        return by_label
+
     def _layout(self, label: str, known: Layout | None, chosen: dict[str, str]) -> Layout:
+        """What was chosen, then what the label had, then a proposal. No role falls to a hidden property."""
+        hidden = self._hidden[label]
+        kept = {role: name for role, name in vars(known).items() if name not in hidden} if known else {}
+        if known and kept == vars(known) and not chosen:
+            return known
         sample = self._store.value(query("loading/adopt/sample"), label=label, limit=SAMPLE)
         keys = sorted({one for properties in sample for one in properties if not one.startswith("kg_")})
         for role, one in chosen.items():
             if one not in keys:
                 raise InputError(f"--{role} {label}={one}: {label} nodes have only {', '.join(keys)}.")
         unique = self._store.value(query("loading/adopt/unique_properties"), label=label)
-        layout = replace(known or propose(label, sample, unique, chosen.get("name")), **chosen)
+        layout = replace(propose(label, sample, unique, hidden, chosen.get("name")), **kept | chosen)
         return replace(layout, id_prefix="") if label in self._new_ids else layout
 
     def _id_values(self, label: str, layout: Layout) -> list[tuple[int, str]]:
@@ -157,31 +224,8 @@ class _Plan:
         return clashing
 
 
-def propose(label: str, sample: list[dict[str, Any]], unique: list[str], name: str | None = None) -> Layout:
-    """Guess which properties hold a label's id, name, aliases and description, from some of its nodes."""
-    values: dict[str, list[Any]] = defaultdict(list)
-    for properties in sample:
-        for one, value in sorted(properties.items()):
-            if not one.startswith("kg_"):
-                values[one].append(value)
-    share = {one: len(found) / len(sample) for one, found in values.items()}
-    distinct = {one: len(set(map(spelled, found))) / len(sample) for one, found in values.items()}
-    texts = [one for one, found in values.items() if all(isinstance(value, str) for value in found)]
-
-    def usual(role: str, among: Sequence[str], *more: str) -> list[str]:
-        return [one for word in (*ENTITIES.columns[role].split(), *more) for one in among if key(one) == word]
-
-    common = [one for one in values if share[one] >= 0.5]
-    short = [one for one in texts if one in common and max(map(len, values[one])) <= 200]
-    likely = [one for one in short if re.search("name|title|名", one.lower())]
-    ids = usual("id", common, key(label) + "id", "uuid", "uid", "sku", "code")
-    ids = [one for one in (*unique, *ids) if distinct.get(one, 0) == share.get(one)]
-    # An unknown text property is never taken for a name: it may be an address or a password hash.
-    name = name or next(iter(usual("name", common) + sorted(likely, key=lambda one: -distinct[one]) + ids), "name")
-    rest = [one for one in values if one != name]
-    return Layout(
-        name=name,
-        aliases=next(iter(usual("aliases", rest)), "aliases"),
-        description=next(iter(usual("description", rest, "bio", "overview", "plot")), "description"),
-        id=next(iter(ids), name if name in values else None),
-    )
+def _check_labels(store: Store, named: Collection[str]) -> None:
+    labels = store.read(query("store/graph/tokens"))[0]["labels"]
+    for label in named:
+        if label not in labels and label not in store.settings.left_out:
+            raise InputError(f"The graph has no label {label!r}. It has: {', '.join(sorted(labels)[:40])}.")

@@ -31,6 +31,9 @@ def reindex(store: Store, writer: Writer | None) -> Reindexed:
         for entity in page:
             entries = index_entries(entity)
             digest.update(repr((entity.id, entity.types, entries)).encode())
+            # Models read attributes that are not text too, so they are stale once one of those is hidden.
+            hidden = entity.properties.keys() - entity.shown.keys()
+            digest.update("\0".join(sorted(hidden)).encode())
             for key in names.index_keys(entries["kg_names"]):
                 wanted[key].append(entity.id)
             if any(entity.properties.get(name) != value for name, value in entries.items()):

@@ -1,8 +1,11 @@
 """`build` and `status`: what is derived from the graph, and whether it is up to date."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
+from kgneo.errors import ServerError
 from kgneo.events.rules import rules_of, with_rules
+from kgneo.language.messages import message
 from kgneo.loading import adopt
 from kgneo.loading.reindex import reindex
 from kgneo.memory import afford
@@ -15,6 +18,7 @@ from kgneo.steps import Job, Step
 from kgneo.store import log as events
 from kgneo.store import models, projection
 from kgneo.store.connection import FORMAT, Store
+from kgneo.store.hidden import is_screened
 from kgneo.store.projection import Projection
 from kgneo.store.relations import isa_relations
 from kgneo.store.writer import Writer, writing
@@ -65,18 +69,43 @@ def rebuild(store: Store, writer: Writer, force: bool = False, each: Map = map) 
         job.fingerprint = fingerprint
         log.info("Building %s", step.name)
         step.build(job)
+    _mark_screened(store, writer)
     built = ["names"] * bool(names.changed) + [step.name for step in stale]
-    counts = {"entities": len(job.graph.ids), "facts": len(job.graph.heads), "nodes adopted": adopted}
-    return Report(counts | job.counts | {"built": built}, notes=job.notes if built else ["Everything is up to date."])
+    counts = {"entities": len(job.graph.ids), "facts": len(job.graph.heads)} | adopted.counts
+    notes = job.notes if built else ["Everything is up to date."]
+    return Report(counts | job.counts | {"built": built}, notes=notes + adopted.notes)
+
+
+def screen(store: Store) -> None:
+    """Make the indexes and models anew if they may hold what is now hidden. No question is answered before that."""
+    try:
+        with writing(store) as writer:
+            if is_screened(store):
+                return
+            log.info(message("adopt.screening"))
+            if any(models.fingerprints(store).values()):
+                rebuild(store, writer)
+            else:
+                adopt.adopt_new(store, writer)
+                reindex(store, writer)
+                _mark_screened(store, writer)
+    except ServerError as error:
+        raise ServerError(message("adopt.unscreened", cause=error.args[0])) from error
+
+
+def _mark_screened(store: Store, writer: Writer) -> None:
+    if store.settings.layouts or store.settings.shown:
+        writer.save(replace(store.settings, screened=True))
 
 
 def status(store: Store) -> Status:
     exists = store.refresh()
     counts = dict(store.read(query("pipeline/counts"))[0])
     stale: list[str] = []
+    waiting = adopt.waiting_labels(store)
     if exists:
         names = reindex(store, None)
-        stale += ["new nodes"] * adopt.has_new(store) + ["names"] * bool(names.changed)
+        stale += ["new nodes"] * adopt.has_new(store, waiting) + ["names"] * bool(names.changed)
         stale += [step.name for step in _stale(store, projection.pull(store), names.fingerprint)]
     return Status(
         counts,
@@ -86,5 +115,7 @@ def status(store: Store) -> Status:
         format=FORMAT if exists else None,
         sources=[name for name, _ in store.read(query("loading/load/sources"))],
         models=sorted(name for name, inputs in models.fingerprints(store).items() if inputs is None),
-        notes=[] if exists else ["Nothing is loaded. Run `kgneo load`, `kgneo adopt` or `kgneo demo`."],
+        notes=adopt.waiting_notes(waiting)
+        if exists
+        else ["Nothing is loaded. Run `kgneo load`, `kgneo adopt` or `kgneo demo`."],
     )

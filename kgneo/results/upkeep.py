@@ -67,11 +67,15 @@ class Loaded(Report):
 
 @dataclass
 class Adopted(Report):
-    """`labels` gives each label's number of nodes, and the properties that hold its id and names."""
+    """`labels` gives each label's number of nodes, and the properties that hold its id and names.
+
+    `hidden` has the hidden properties, each as `LABEL.PROPERTY` or `TYPE.PROPERTY`.
+    """
 
     labels: dict[str, dict[str, Any]]
     left_out: list[str]
     dry_run: bool
+    hidden: list[str]
 
 
 @dataclass

@@ -31,7 +31,7 @@ class Settings:
 
     layouts: dict[str, Layout] = field(default_factory=dict)
     left_out: list[str] = field(default_factory=list)
-    # Whether `build` takes in the nodes that others add.
+    # Whether `build` takes in the nodes that others add under known labels.
     whole: bool = False
     isa: list[str] = field(default_factory=list)
     # Those of the log's rules and action weights that differ from the defaults.
@@ -40,6 +40,8 @@ class Settings:
     # What `HiddenProperties` is made from: the user's choices, and what the values of adopted properties gave away.
     shown: dict[str, dict[str, bool]] = field(default_factory=dict)
     detected: dict[str, list[str]] = field(default_factory=dict)
+    # Whether the indexes and models were made with all that is hidden left out.
+    screened: bool = False
 
     @cached_property
     def hidden(self) -> HiddenProperties:

@@ -131,3 +131,12 @@ def shown_keys(store: "Store", keys: Iterable[str]) -> list[str]:
         if rule and key not in shown_somewhere:
             shown_somewhere[key] = is_shown_somewhere(key, rule)
     return [key for key in rules if shown_somewhere.get(key, True)]
+
+
+def is_screened(store: "Store") -> bool:
+    """Whether the indexes and models hold nothing hidden. They may if they are older than a rule or a choice."""
+    settings = store.settings
+    if settings.screened or not (settings.layouts or settings.shown):
+        return True
+    keys = store.cached("property keys", lambda: store.read(query("store/graph/tokens"))[0]["keys"])
+    return not any(map(hidden_properties(store).rule, keys))

@@ -99,7 +99,7 @@ _CONTACT_VALUE = re.compile(
     re.VERBOSE,
 )
 # No more of a value is read: a credential shows its kind at its start.
-_VALUE_CHARACTERS = 2_000
+VALUE_CHARACTERS = 2_000
 
 
 def _spelled(name: str) -> str:
@@ -121,7 +121,7 @@ def of_sample(owner: str, name: str, values: list[Any]) -> Sensitivity:
     """What a property of a label or relationship type holds, as far as the label and half of its values tell."""
     if _spelled(name) in _BARE_NAMES and of_name(owner) is not Sensitivity.NONE:
         return of_name(owner)
-    texts = [value.strip()[:_VALUE_CHARACTERS] for value in values if isinstance(value, str) and value.strip()]
+    texts = [value.strip()[:VALUE_CHARACTERS] for value in values if isinstance(value, str) and value.strip()]
     for kind, pattern in ((Sensitivity.SECRET, _SECRET_VALUE), (Sensitivity.CONTACT, _CONTACT_VALUE)):
         if texts and 2 * sum(pattern.fullmatch(text) is not None for text in texts) >= len(texts):
             return kind

@@ -70,7 +70,7 @@ def test_a_label_that_is_left_out_never_shows(movies, cypher):
     assert not movies.search("ann@example.org").results
 
 
-def test_build_picks_up_new_nodes_and_labels(movies, cypher):
+def test_build_takes_in_new_nodes_and_waits_with_a_new_label(movies, cypher):
     movies.adopt()
     movies.build()
     cypher(
@@ -78,7 +78,12 @@ def test_build_picks_up_new_nodes_and_labels(movies, cypher):
         "CREATE (k)-[:ACTED_IN]->(:Movie {title: 'John Wick'})<-[:MADE]-(:Studio {name: 'Summit'})"
     )
     assert "new nodes" in movies.status().stale_parts
-    assert movies.build().counts["nodes adopted"] == 2
+    report = movies.build()
+    assert report.counts["nodes adopted"] == 1
+    assert "Studio (1)" in report.notes[-1]
+    assert (movies.status().stale, movies.status().notes) == (False, report.notes[-1:])
+    assert {one.head_name for one in movies.show("john wick").facts} == {"Keanu Reeves"}
+    movies.adopt()
     assert {one.head_name for one in movies.show("john wick").facts} == {"Keanu Reeves", "Summit"}
 
 
