@@ -2,7 +2,8 @@
 UNWIND $nodes AS node
 MATCH (n) WHERE id(n) = node
 CALL (n) {
-  MATCH (n)-[r]-(:KgEntity) WHERE {{fact r}}
-  RETURN sum(CASE WHEN NOT type(r) IN $isa THEN 1 WHEN startNode(r) = n THEN {{weight r}} ELSE 0 END) AS facts
+  MATCH (n)-[r]-(m:KgEntity) WHERE {{fact r}}
+  WITH type(r) AS kind, startNode(r) = n AS outgoing, m, max({{weight r}}) AS weight
+  RETURN sum(CASE WHEN NOT kind IN $isa THEN 1 WHEN outgoing THEN weight ELSE 0 END) AS facts
 }
 RETURN collect(facts + size(labels(n)) - 1)

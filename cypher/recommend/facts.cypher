@@ -3,7 +3,10 @@
 UNWIND $ids AS id
 MATCH (n:KgEntity {kg_id: id})
 CALL (n) {
-  CALL (n) { MATCH (n)-[r{{kinds}}]-(m:KgEntity) WHERE {{fact r}} AND {{trusted r}} RETURN r, m LIMIT $limit }
-  RETURN collect([type(r), endNode(r) = n, m.kg_id, any(label IN labels(m) WHERE label IN $labels)]) AS facts
+  CALL (n) {
+    MATCH (n)-[r{{kinds}}]-(m:KgEntity) WHERE {{fact r}} AND {{trusted r}}
+    RETURN DISTINCT type(r) AS kind, endNode(r) = n AS inverse, m LIMIT $limit
+  }
+  RETURN collect([kind, inverse, m.kg_id, any(label IN labels(m) WHERE label IN $labels)]) AS facts
 }
 RETURN collect([labels(n), n {.*, kg_claims: null, kg_names: null, kg_words: null, kg_vector: null}, facts])

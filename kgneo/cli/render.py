@@ -239,7 +239,8 @@ def _card(card: results.Card) -> None:
         slot = (
             (fact.relation, f"{fact.relation_name} →") if outgoing else ("^" + fact.relation, f"← {fact.relation_name}")
         )
-        slots.setdefault(slot, []).append(fact.tail_name if outgoing else fact.head_name)
+        details = f" ({cell(fact.properties)})" if fact.properties else ""
+        slots.setdefault(slot, []).append((fact.tail_name if outgoing else fact.head_name) + details)
     for (slot_id, title), names in slots.items():
         more = card.fact_counts[slot_id] - len(names)
         rows.append((title, cell(names) + f" and {more:,} more" * bool(more)))

@@ -44,10 +44,11 @@ def fill(server: ManagedServer, store: Store, stage: Stage) -> dict[str, int] | 
                 return None
             with server.stopped():
                 backup.swap_in(server, scratch)
+    staged = stage.fact_count
+    stage.drop_bare_facts()
     counts = {
         "entities added": len(stage.entities),
         "facts added": count,
-        "facts already known": stage.fact_count - count,
+        "facts already known": staged - stage.fact_count - count,
     }
-    stage.drop_bare_facts()
     return {name: number for name, number in counts.items() if number}

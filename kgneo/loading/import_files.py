@@ -77,12 +77,14 @@ def write_nodes(folder: Path, stage: Stage, created: Iterable[list[Any]]) -> lis
 
 
 def write_facts(folder: Path, stage: Stage) -> tuple[str, int]:
-    """Without their properties. The sources of an empty graph are numbered from 1, in their order."""
+    """The facts that have no properties. The sources of an empty graph are numbered from 1, in their order."""
     count, types = 0, [_quoted(naming.relationship_type(one)) for one in stage.relations]
     with (folder / "facts.csv").open("w", encoding="utf-8", newline="") as stream:
         stream.write(":START_ID,:TYPE,:END_ID,kg_sources:long[]\n")
         for (head, relation, tail), repeats in groupby(stage.facts(), itemgetter(0, 1, 2)):
-            own = "1" if len(stage.sources) == 1 else SEPARATOR.join(map(str, sorted({row[3] + 1 for row in repeats})))
-            stream.write(f"{head},{types[relation]},{tail},{own}\n")
-            count += 1
+            rows = list(repeats)
+            sources = {row[3] + 1 for row in rows} - {row[3] + 1 for row in rows if row[4]}
+            if sources:
+                stream.write(f"{head},{types[relation]},{tail},{SEPARATOR.join(map(str, sorted(sources)))}\n")
+                count += 1
     return f"--relationships={folder.name}/facts.csv", count

@@ -13,7 +13,9 @@ from kgneo.ingest.events import read_events
 from kgneo.ingest.options import ReadOptions
 from kgneo.ingest.stage import Stage, check_count
 from kgneo.ingest.tables import Table, existing, extension, is_path, open_table
+from kgneo.language.messages import message
 from kgneo.loading import bulk
+from kgneo.loading.facts import BESIDE
 from kgneo.loading.merge import Merge
 from kgneo.queries import query
 from kgneo.results import Loaded, TableReport
@@ -120,7 +122,10 @@ def write(
         # A managed database is kgneo's alone. On the user's own server, only `adopt` gives that leave.
         settings.whole |= store.credentials.browser is not None
         writer.save(settings)
-        counts, notes = Merge(store, writer, stage, replace).run(), []
+        counts = Merge(store, writer, stage, replace).run()
+        notes: list[str] = []
+        if beside := counts.pop(BESIDE, 0):
+            notes.append(message("sources.rows_beside", count=beside))
         if counts["facts added"]:
             writer.write(statement("audit/overrule"))
         if stage.events:
@@ -157,11 +162,12 @@ def load(
     if database.server and not replace and bulk.suits(store, stage):
         imported = bulk.fill(database.server, store, stage)
         store = connected(True)
-    found = write(store, stage, reports, replace, yes, isa)
+    loaded = write(store, stage, reports, replace, yes, isa)
     if imported:
-        rest = {name: count for name, count in found.counts.items() if not name.startswith(("entities", "facts"))}
-        found.counts = imported | rest
-    return found
+        # The entities that the import tool could not write whole are completed, which is no change to the user.
+        rest = {name: count for name, count in loaded.counts.items() if not name.startswith("entities")}
+        loaded.counts = imported | {name: count + imported.get(name, 0) for name, count in rest.items()}
+    return loaded
 
 
 def _check_tokens(store: Store, stage: Stage) -> None:

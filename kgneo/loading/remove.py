@@ -2,6 +2,8 @@
 
 from collections import Counter, defaultdict
 from contextlib import closing
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from kgneo.errors import ConfirmationError, InputError
@@ -11,7 +13,8 @@ from kgneo.ingest.verdicts import spares_some
 from kgneo.linking.resolve import exactly
 from kgneo.loading import load
 from kgneo.loading.changes import Changes
-from kgneo.loading.facts import BATCH, head_batches
+from kgneo.loading.fact_rows import described, signature_of
+from kgneo.loading.facts import BATCH, head_batches, row_properties, stored_facts
 from kgneo.loading.record import Record, spelled
 from kgneo.queries import query
 from kgneo.results import Report
@@ -20,6 +23,7 @@ from kgneo.store.connection import Store
 from kgneo.store.writer import Statement, statement, writing
 
 DELETE_BATCH = 10_000
+_UNMATCHED = "rows of facts that matched nothing"
 
 
 def remove(
@@ -82,7 +86,8 @@ def _remove_rows(store: Store, inputs: load.Inputs, options: ReadOptions, yes: b
                 raise ConfirmationError(f"This removes {facts:,} facts and {values:,} attribute values.")
             for statements in work:
                 writer.submit(*statements)
-    unknown = sum(report.rows for report in reports) - counts.total()
+    value_rows = sum(report.rows for report in reports) - stage.fact_count
+    unknown = counts.pop(_UNMATCHED, 0) + max(value_rows - counts["values removed"], 0)
     return Report(dict(counts), notes=[f"{unknown:,} rows matched nothing in the graph."] if unknown > 0 else [])
 
 
@@ -90,9 +95,13 @@ def _fact_removals(store: Store, stage: Stage, counts: Counter[str]) -> list[lis
     ids, types = list(stage.entities), [naming.relationship_type(one) for one in stage.relations]
     doomed: list[list[Any]] = []
     for _, rows in head_batches(stage.facts(), len(ids)):
-        listed = {(ids[head], types[relation], ids[tail]) for head, relation, tail, _, _ in rows}
-        found = store.value(query("loading/load/facts_from"), ids=list({head for head, _, _ in listed}))
-        doomed += [fact[:4] for fact in found if tuple(fact[:3]) in listed]
+        known = stored_facts(store, list({ids[row[0]] for row in rows}))
+        for (head, relation, tail), listed in groupby(rows, itemgetter(0, 1, 2)):
+            triple = (ids[head], types[relation], ids[tail])
+            stored = {edge: signature_of(properties) for edge, properties in known[triple]}
+            edges, missed = described((signature_of(row_properties(stage, row)) for row in listed), stored)
+            doomed += [[*triple, edge] for edge in edges]
+            counts[_UNMATCHED] += missed
     counts["facts removed"] = len(doomed)
     return [
         [statement("loading/load/delete_facts", rows=doomed[at : at + BATCH])] for at in range(0, len(doomed), BATCH)

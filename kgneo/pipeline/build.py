@@ -71,7 +71,7 @@ def rebuild(store: Store, writer: Writer, force: bool = False, each: Map = map) 
         step.build(job)
     _mark_screened(store, writer)
     built = ["names"] * bool(names.changed) + [step.name for step in stale]
-    counts = {"entities": len(job.graph.ids), "facts": len(job.graph.heads)} | adopted.counts
+    counts = {"entities": len(job.graph.ids), "facts": job.graph.fact_count} | adopted.counts
     notes = job.notes if built else ["Everything is up to date."]
     return Report(counts | job.counts | {"built": built}, notes=notes + adopted.notes)
 

@@ -1,5 +1,7 @@
 """The facts around one entity, in words."""
 
+from typing import Any
+
 from kgneo.plans.selection import Selection
 from kgneo.queries import query
 from kgneo.results import Card, Fact
@@ -28,11 +30,22 @@ def facts_around(
     for inverse, kind, count, ends in sorted(groups, key=lambda group: group[:2]):
         slot = Slot(naming.relation(kind), inverse)
         counts[str(slot)] = count
-        for other, other_name, properties in ends:
+        for other, other_name, properties in _best_facts(ends, k):
             facts.append(relations(store).fact((entity.id, name), slot, (other, display(other_name)), lang))
             shown = hidden_properties(store).of_fact(kind, properties)
             facts[-1].properties = {key: native(value) for key, value in shown.items()}
     return facts, counts
+
+
+def _best_facts(ends: list[list[Any]], k: int) -> list[tuple[str, Any, dict[str, Any]]]:
+    """Up to `k` facts of far ends that may each have several. Every end shows one before any shows a second."""
+    room = k - len(ends)
+    facts = []
+    for other, other_name, parallel in ends:
+        taken = sorted(parallel, key=lambda properties: str(naming.FACT_LAYOUT.attributes(properties)))[: 1 + room]
+        room -= len(taken) - 1
+        facts += [(other, other_name, properties) for properties in taken]
+    return facts
 
 
 def card_of(store: Store, neighbourhood: Neighbourhood, k: int, selection: Selection, lang: str) -> Card:

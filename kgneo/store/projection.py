@@ -22,7 +22,11 @@ PAGE_NODES = 100_000
 
 @dataclass
 class Projection:
-    """Entities are numbered in the order of their ids. `nodes` are Neo4j's own ids, which are never stored."""
+    """Entities are numbered in the order of their ids. `nodes` are Neo4j's own ids, which are never stored.
+
+    Parallel relationships are one edge here, so that a fact weighs no more for having several rows. `fact_count`
+    counts each of them.
+    """
 
     ids: list[str]
     nodes: Ints
@@ -30,6 +34,7 @@ class Projection:
     heads: Ints
     kinds: Ints
     tails: Ints
+    fact_count: int
 
     @cached_property
     def degrees(self) -> Ints:
@@ -71,9 +76,10 @@ def pull(store: Store) -> Projection:
         for kind, packed in rows:
             by_type.setdefault(naming.relation(kind), []).append(np.array(packed, np.int64))
     relations = sorted(by_type)
-    parts = [part for relation in relations for part in by_type[relation]]
-    packed = np.concatenate([np.zeros(0, np.int64), *parts])
-    kinds = np.repeat(np.arange(len(relations)), [sum(map(len, by_type[one])) for one in relations])
+    edges = [np.unique(np.concatenate(by_type.pop(relation)), return_counts=True) for relation in relations]
+    packed = np.concatenate([np.zeros(0, np.int64), *(distinct for distinct, _ in edges)])
+    repeats = np.concatenate([np.zeros(0, np.int64), *(counts for _, counts in edges)])
+    kinds = np.repeat(np.arange(len(relations)), [len(distinct) for distinct, _ in edges])
     heads, tails = rows_of(nodes, packed)
     facts = (heads >= 0) & (tails >= 0)
     used = np.bincount(kinds[facts], minlength=len(relations)) > 0
@@ -84,6 +90,7 @@ def pull(store: Store) -> Projection:
         heads=heads[facts],
         kinds=(np.cumsum(used) - 1)[kinds[facts]],
         tails=tails[facts],
+        fact_count=int(repeats[facts].sum()),
     )
 
 

@@ -170,14 +170,10 @@ def test_a_known_id_corrects_the_columns_given(graph):
     assert not graph.link("Wrong").results
 
 
-def test_repeats_within_a_load_lose_nothing(graph, triples):
-    fact = triples("a played b")[0]
-    graph.load(
-        entities=[{"id": "a", "name": "One"}, {"id": "a", "name": "Two"}],
-        triples=[fact | {"role": "x"}, fact | {"role": "y"}],
-    )
+def test_a_repeated_entity_loses_no_name(graph):
+    graph.load(entities=[{"id": "a", "name": "One"}, {"id": "a", "name": "Two"}])
     card = graph.show("a")
-    assert (card.name, card.aliases, card.facts[0].properties) == ("One", ["Two"], {"role": ["x", "y"]})
+    assert (card.name, card.aliases) == ("One", ["Two"])
 
 
 def test_replace_removes_only_what_no_other_gives(graph, cypher, snapshot, triples):

@@ -7,6 +7,6 @@ CALL (n, row) {
   UNION ALL
   WITH n, row WHERE NOT row[2] MATCH (n)-[r]->(m:KgEntity) WHERE type(r) = row[1] AND {{trusted r}} RETURN r, m
 }
-WITH at, id(m) AS end, CASE WHEN row[3] THEN {{weight r}} END AS weight
+WITH at, id(m) AS end, max(CASE WHEN row[3] THEN {{weight r}} END) AS weight
 WITH at, sum(coalesce(weight, 1)) AS total, collect(end) AS ends, collect(weight) AS weights
 RETURN collect([at, total, ends[..$hub], weights[..$hub]])

@@ -10,10 +10,12 @@ const columns = (left, right) => el("div", { class: "columns" }, el("div", {}, l
 function card(found) {
   const rows = Map.groupBy(found.facts, (fact) => (fact.head === found.id ? fact.relation_name : `← ${fact.relation_name}`));
   const far = (fact) => entity(fact.head === found.id ? { id: fact.tail, name: fact.tail_name } : { id: fact.head, name: fact.head_name });
+  const details = (fact) => Object.entries(fact.properties).map(([name, value]) => `${name}: ${value}`).join(", ");
+  const stated = (fact) => el("span", {}, far(fact), details(fact) ? ` (${details(fact)})` : "");
   return panel(null, el("h1", {}, entity(found)), el("p", { class: "soft" }, found.description),
     found.generated && el("p", {}, el("small", {}, say("generated"))),
     chips([found.types.slice(0, 4).map((type) => el("span", {}, type)), el("a", { href: address("recommend", { like: found.id }) }, say("alike"))]),
-    el("dl", {}, [...rows].slice(0, 14).map(([name, facts]) => [el("dt", {}, name), el("dd", {}, listed(facts.map(far)))]),
+    el("dl", {}, [...rows].slice(0, 14).map(([name, facts]) => [el("dt", {}, name), el("dd", {}, listed(facts.map(stated)))]),
       Object.entries(found.attributes).slice(0, 10).map(([name, value]) => [el("dt", {}, name), el("dd", {}, [value].flat().join(", "))])));
 }
 
