@@ -10,7 +10,7 @@ import numpy as np
 from datasets import graph_of, report, rows, scratch, sections, timed
 from scipy import sparse
 
-from kgneo.events.tastes import Tastes
+from kgneo.events.interactions import Interactions
 from kgneo.language.vectors import unit
 from kgneo.maths import item_vectors, skipgram
 from kgneo.maths.metrics import mean_interval, ndcg
@@ -276,7 +276,7 @@ def large(_):
     kept = np.unique(users.astype(np.int64) * size + items, return_index=True)[1]
     ones = np.ones(len(kept), np.int8)
     tastes = tuning.in_order(
-        Tastes(users[kept], items[kept].astype(np.int32), ones, ones * 1.0, ones, 3e7 * rng.random(len(kept)))
+        Interactions(users[kept], items[kept].astype(np.int32), ones, ones * 1.0, ones, 3e7 * rng.random(len(kept)))
     )
     del users, items, kept
     seconds, _ = timed(lambda: model.fit(Items(catalogue, [], np.zeros(size, np.int32)), tastes, size))

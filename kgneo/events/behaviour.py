@@ -9,8 +9,8 @@ import numpy as np
 from kgneo.errors import InputError
 from kgneo.events import cleaning
 from kgneo.events.events import Events, whole_log
+from kgneo.events.interactions import Interactions, aggregate, event_weights, rating_scale
 from kgneo.events.rules import CLICK_HALF_LIFE, rules_of
-from kgneo.events.tastes import Tastes, interest, rating_scale, settle
 from kgneo.ingest.actions import OPINIONS
 from kgneo.maths.arrays import Column
 from kgneo.maths.heat import Votes
@@ -59,7 +59,7 @@ class Behaviour:
         actions, values = self.events.arrays(
             f"SELECT DISTINCT a, CASE a WHEN {rate} THEN coalesce(value, 0) ELSE 0 END FROM marked"
         )
-        liked = interest(self.actions, actions, values, self.rules, self.scale) > 0
+        liked = event_weights(self.actions, actions, values, self.rules, self.scale) > 0
         plain = ", ".join(map(str, [-1, *actions[liked & (actions != rate)].tolist()]))
         lowest = float(values[liked & (actions == rate)].min(initial=1e300))
         # A condition on `marked` or `kept`.
@@ -97,14 +97,14 @@ class Behaviour:
         return None if first is None else (first / 1000, last / 1000)
 
     @cached_property
-    def tastes(self) -> Tastes:
+    def interactions(self) -> Interactions:
         users, items, actions, values, counts, times = self.events.arrays(
             f"""SELECT u, i, a, coalesce(arg_max(value, (coalesce(time, 0), step)), 'nan'::DOUBLE), count(*)::INTEGER,
                        {_SECONDS.format("max(time)")}
             FROM marked WHERE rule = 0 AND i IS NOT NULL GROUP BY u, i, a ORDER BY max(time) NULLS FIRST, max(step)"""
         )
-        weights = interest(self.actions, actions, values, self.rules, self.scale)
-        return settle(Tastes(users, items, actions, weights, counts, times), self.actions)
+        weights = event_weights(self.actions, actions, values, self.rules, self.scale)
+        return aggregate(Interactions(users, items, actions, weights, counts, times), self.actions)
 
     def votes(self, before: float = np.inf) -> Votes:
         """The moments at which a user showed interest in an item, before a time."""

@@ -43,7 +43,7 @@ class Heat:
 
 
 def trends(history: Floats) -> tuple[Column, Floats]:
-    """Each row's place in TRENDS, and the z-score of its last three periods against what the others foretell."""
+    """Each row's place in TRENDS, and the z-score of its last three periods against what the others predict."""
     recent, total = history[:, -3:].sum(1), history.sum(1)
     # The site's own rhythm, such as a quiet weekend, is not a trend. With few items, there is none to tell.
     share = 3 / max(history.shape[1], 3)

@@ -31,14 +31,14 @@ def _links(writer: Writer, log: Behaviour) -> Iterator[Links]:
     def items(places: Column) -> Ends:
         return Ends("KgEntity", log.items, places)
 
-    tastes = log.tastes
+    interactions = log.interactions
     properties = {
-        "kg_action": np.array(log.actions, object)[tastes.actions],
-        "kg_weight": tastes.weights,
-        "kg_count": tastes.counts,
-        "kg_time": _seconds(tastes.times),
+        "kg_action": np.array(log.actions, object)[interactions.actions],
+        "kg_weight": interactions.weights,
+        "kg_count": interactions.counts,
+        "kg_time": _seconds(interactions.times),
     }
-    yield Links("KG_ACTED_ON", users(tastes.users), items(tastes.items), properties)
+    yield Links("KG_ACTED_ON", users(interactions.users), items(interactions.items), properties)
 
     first, second, counts = log.steps()
     kept = best_in_groups(first, counts, NEXT_ITEMS)

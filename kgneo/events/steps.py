@@ -10,7 +10,7 @@ def write_behaviour(job: Job) -> None:
     links.write_behaviour(job.writer, job.log, job.afresh)
     job.counts |= {name: count for name, count in job.log.report.items() if count or name == "events kept"}
     known = job.log
-    if "rate" in known.actions and not (known.tastes.weights > 0).any():
+    if "rate" in known.actions and not (known.interactions.weights > 0).any():
         job.notes.append(f"No rating is a liking on a scale of {known.scale:g}. Choose one with --set rating-scale=N.")
     data = {
         "end": known.span and known.span[1],

@@ -55,7 +55,7 @@ def blend(votes: Votes, at: float) -> tuple[Floats, Floats]:
     """Each half-life's part of each item's heat, and the half-lives' weights.
 
     Heat is the number of users that an item can expect in the next active day. The weights are those that best
-    foretold each of the last active days from the days before it, by non-negative least squares.
+    predicted each of the last active days from the days before it, by non-negative least squares.
     """
     ages = np.unique((at - votes.times) // DAY)[:-1][:TEST_DAYS]
     counts, now = np.zeros((len(HALF_LIVES), votes.size)), -np.inf

@@ -63,7 +63,7 @@ class SkipGram:
     ) -> float:
         """One pass, at a rate that moves from the first to the second. Returns the mean loss of a pair.
 
-        Each token foretells its neighbours. With `centres`, each of those foretells its own token instead.
+        Each token predicts its neighbours. With `centres`, each of those predicts its own token instead.
         """
         counts = np.bincount(tokens[tokens != END], minlength=len(self.context)) ** 0.75
         if not counts.any():

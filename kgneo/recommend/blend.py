@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from kgneo.events.tastes import Tastes
+from kgneo.events.interactions import Interactions
 from kgneo.maths import neighbours, vectors
 from kgneo.maths.arrays import Column
 from kgneo.maths.vectors import Matrix
@@ -200,7 +200,7 @@ class Blend:
         )
 
 
-def likes_of(tastes: Tastes, size: int) -> Matrix:
+def likes_of(tastes: Interactions, size: int) -> Matrix:
     """From rows sorted by user and time: each user's last HISTORY likes."""
     liked = tastes[tastes.weights > 0]
     liked = liked[np.searchsorted(liked.users, liked.users, "right") - np.arange(len(liked)) <= HISTORY]
@@ -228,7 +228,7 @@ def as_new(model: Blend, items: Column) -> Blend:
     )
 
 
-def fit(catalogue: Catalogue, tastes: Tastes, weights: Column = PRIORS) -> Blend:
+def fit(catalogue: Catalogue, tastes: Interactions, weights: Column = PRIORS) -> Blend:
     """`tastes` are sorted by user and time, and their items are places in the catalogue."""
     size, liked = len(catalogue.ids), tastes[tastes.weights > 0]
     likes, keep = likes_of(tastes, size), keep_for(size)
@@ -248,7 +248,7 @@ def fit(catalogue: Catalogue, tastes: Tastes, weights: Column = PRIORS) -> Blend
     return Blend(catalogue, matrices, counts, standing_of(tastes, size), factors, foretold, weights)
 
 
-def standing_of(tastes: Tastes, size: int) -> Column:
+def standing_of(tastes: Interactions, size: int) -> Column:
     """The columns of STANDING that come from the log."""
     liked = tastes[tastes.weights > 0]
     counts = np.bincount(liked.items, minlength=size)

@@ -33,7 +33,8 @@ def build(writer: Writer, graph: Projection, known: Behaviour, fingerprint: str,
         and LONG <= basis.data["events"] < size < (1 + GROWTH) * basis.data["events"]
     ):
         novel = (
-            np.count_nonzero(model.places_of(known, basis.data["ids"])[known.tastes.items] < 0) - basis.data["outside"]
+            np.count_nonzero(model.places_of(known, basis.data["ids"])[known.interactions.items] < 0)
+            - basis.data["outside"]
         )
         if novel < NOVEL * (size - basis.data["events"]):
             kept = statement("store/set_fingerprint", names=["recommender"], fingerprint=fingerprint)
@@ -45,7 +46,12 @@ def build(writer: Writer, graph: Projection, known: Behaviour, fingerprint: str,
     alike = everyone.alike_links(fitted.blend) if fitted else Links.of("KG_ALIKE", "KgEntity", "KgEntity", [])
     for links in (alike, *complements.links(store, known)):
         write_links(writer, links, afresh)
-    data = {"inputs": inputs, "events": size, "ids": found.catalogue.ids, "outside": len(known.tastes) - len(tastes)}
+    data = {
+        "inputs": inputs,
+        "events": size,
+        "ids": found.catalogue.ids,
+        "outside": len(known.interactions) - len(tastes),
+    }
     writer.write(
         models.save("recommender", fitted.model() if fitted else None, fingerprint),
         models.save("basis", models.Model(data), fingerprint),

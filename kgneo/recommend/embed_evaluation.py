@@ -7,7 +7,7 @@ import numpy as np
 
 from kgneo.errors import InputError
 from kgneo.events.behaviour import behaviour, require_log
-from kgneo.events.tastes import Tastes
+from kgneo.events.interactions import Interactions
 from kgneo.ingest.labels import Given
 from kgneo.maths import item_vectors
 from kgneo.maths.arrays import Column
@@ -37,7 +37,7 @@ def sides(catalogue: Catalogue) -> Matrix:
     return matrix(owners[kept], values[kept], 1, catalogue.rows.shape)
 
 
-def _in_order(tastes: Tastes, size: int) -> Matrix:
+def _in_order(tastes: Interactions, size: int) -> Matrix:
     liked = tastes[tastes.weights > 0]
     same = np.flatnonzero(liked.users[1:] == liked.users[:-1])
     return matrix(liked.items[same], liked.items[same + 1], 1, (size, size))
@@ -105,7 +105,7 @@ def fitted(catalogue: Catalogue, clicks: Matrix, method: str) -> tuple[Column, d
     return table * known[:, None], {"epochs": chosen + 1} | figures
 
 
-def from_tastes(catalogue: Catalogue, tastes: Tastes, method: str) -> Column:
+def from_tastes(catalogue: Catalogue, tastes: Interactions, method: str) -> Column:
     *_, table = item_vectors.epochs(_in_order(tastes, len(catalogue.ids)), sides(catalogue), catalogue.groups, method)
     return table
 

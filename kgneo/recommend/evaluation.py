@@ -8,7 +8,7 @@ import numpy as np
 
 from kgneo.errors import InputError
 from kgneo.events.behaviour import behaviour, require_log
-from kgneo.events.tastes import Tastes
+from kgneo.events.interactions import Interactions
 from kgneo.ingest.labels import Given, each, read_rows
 from kgneo.ingest.tables import checked
 from kgneo.maths.arrays import Column
@@ -40,7 +40,7 @@ MOST_CELLS = 30_000_000
 class Split:
     """The last fifth of the likes of the most recently active users is held out."""
 
-    def __init__(self, catalogue: Catalogue, tastes: Tastes, users: list[str]) -> None:
+    def __init__(self, catalogue: Catalogue, tastes: Interactions, users: list[str]) -> None:
         held = tuning.cut(tastes, USERS, len(tastes))
         self.catalogue, self.past, self.users = catalogue, tastes[~held], users
         self.cases = list(tuning.histories(catalogue, self.past, tastes[held & (tastes.weights > 0)]))
@@ -151,7 +151,7 @@ def _game(likes: Matrix, pairwise: bool, rounds: int) -> list[Factors]:
     return found
 
 
-def irgan(split: Split, tastes: Tastes, method: str) -> tuple[Factors, list[list[float]]]:
+def irgan(split: Split, tastes: Interactions, method: str) -> tuple[Factors, list[list[float]]]:
     """The generator for all the tastes, after the round that did best on the split; and each round's gains there."""
     size, pairwise = len(split.catalogue.ids), method.endswith("pairwise")
     if len(split.users) * size > MOST_CELLS:

@@ -7,7 +7,7 @@ import numpy as np
 
 from kgneo.errors import InputError
 from kgneo.events.behaviour import behaviour, require_log
-from kgneo.events.tastes import Tastes
+from kgneo.events.interactions import Interactions
 from kgneo.language.fold import language
 from kgneo.maths import neighbours
 from kgneo.maths.arrays import Column
@@ -34,7 +34,9 @@ ALIKE = 10
 COMMON = 2_000
 
 
-def lists(blend: Blend, barred: Column, k: int, tastes: Tastes) -> list[tuple[int, Column, Column, list[list[Term]]]]:
+def lists(
+    blend: Blend, barred: Column, k: int, tastes: Interactions
+) -> list[tuple[int, Column, Column, list[list[Term]]]]:
     """For each user who likes something: their history's items, their list, and its terms."""
     found = []
     for history, seen, own in tuning.histories(blend.catalogue, tastes, tastes[tastes.weights > 0]):

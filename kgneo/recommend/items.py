@@ -88,7 +88,7 @@ def _choose(store: Store, graph: Projection, behaviour: "Behaviour") -> tuple[li
     """
     labelled = dict(zip(*store.read(query("recommend/labels"))[0], strict=True))
     types = [[label for label in labelled.get(one, ()) if naming.types([label])] for one in graph.ids]
-    known, tastes = set(behaviour.items), behaviour.tastes
+    known, tastes = set(behaviour.items), behaviour.interactions
     buying = np.array([name == "purchase" for name in behaviour.actions], bool)[tastes.actions]
     bought = {behaviour.items[one] for one in np.unique(tastes.items[buying]).tolist()}
     is_logged = np.array([one in known for one in graph.ids], bool)

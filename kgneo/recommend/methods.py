@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import optimize, sparse, special
 
-from kgneo.events.tastes import Tastes
+from kgneo.events.interactions import Interactions
 from kgneo.maths import neighbours
 from kgneo.maths.arrays import Column
 from kgneo.maths.top import best
@@ -67,7 +67,7 @@ def of_vectors(table: Column, fold_in: Callable[[Column, Column], Column] | None
 
 
 def _learnt(
-    catalogue: Catalogue, tastes: Tastes, parts: Callable[[Tastes], Callable[[History], Column]], size: int
+    catalogue: Catalogue, tastes: Interactions, parts: Callable[[Interactions], Callable[[History], Column]], size: int
 ) -> Column:
     """Non-negative weights for the parts of a score, by BPR on held-out likes, which are in no history."""
     held, rng = tuning.cut(tastes, 500, 10), np.random.default_rng(0)
@@ -88,7 +88,7 @@ def _learnt(
     return np.asarray(found / found.max()) if found.any() else np.ones(size)
 
 
-def vsm(catalogue: Catalogue, tastes: Tastes) -> Scorer:
+def vsm(catalogue: Catalogue, tastes: Interactions) -> Scorer:
     """The mean, over the profile and the properties, of ±α·cosine (Di Noia and others, 2012)."""
 
     def pull(history: History) -> Column:
@@ -127,7 +127,7 @@ def path_sim(instances: Matrix, keep: int) -> Matrix:
     return neighbours.pruned((len(counts),) * 2, block, keep)
 
 
-def metapath(catalogue: Catalogue, tastes: Tastes) -> Scorer:
+def metapath(catalogue: Catalogue, tastes: Interactions) -> Scorer:
     """A path through each of the commonest properties, and one through users (Yu and others, 2014)."""
     size, held = len(catalogue.ids), binary(catalogue.rows)
     keep = blend.keep_for(8 * size)
@@ -136,10 +136,10 @@ def metapath(catalogue: Catalogue, tastes: Tastes) -> Scorer:
         for at in range(min(12, len(catalogue.properties)))
     ]
 
-    def with_users(known: Tastes) -> list[Matrix]:
+    def with_users(known: Interactions) -> list[Matrix]:
         return [*paths, path_sim(binary(blend.likes_of(known, size).T), keep)]
 
-    def parts(known: Tastes) -> Callable[[History], Column]:
+    def parts(known: Interactions) -> Callable[[History], Column]:
         scorers = list(map(of_matrix, with_users(known)))
         return lambda history: np.column_stack([one(history).scores for one in scorers])
 
@@ -148,7 +148,7 @@ def metapath(catalogue: Catalogue, tastes: Tastes) -> Scorer:
     return of_matrix(Matrix(sum(rest, first)), "similar")
 
 
-def pagerank(catalogue: Catalogue, tastes: Tastes) -> Scorer:
+def pagerank(catalogue: Catalogue, tastes: Interactions) -> Scorer:
     """Personalised PageRank over items, their values and their users, restarting at the likes half of the time."""
     edges = Matrix(sparse.hstack([catalogue.rows, blend.likes_of(tastes, len(catalogue.ids)).T], format="csr"))
     out, back = (Matrix(scaled(rows, 1 / np.maximum(rows.sum(1), 1e-9)).T) for rows in (edges, Matrix(edges.T)))
@@ -163,12 +163,12 @@ def pagerank(catalogue: Catalogue, tastes: Tastes) -> Scorer:
     return score
 
 
-def item_knn(catalogue: Catalogue, tastes: Tastes) -> Scorer:
+def item_knn(catalogue: Catalogue, tastes: Interactions) -> Scorer:
     return of_matrix(neighbours.cosines(blend.likes_of(tastes, len(catalogue.ids)), blend.keep_for(len(catalogue.ids))))
 
 
 def _best_of(
-    catalogue: Catalogue, tastes: Tastes, make: Callable[[Matrix, float], Scorer], scales: tuple[float, ...]
+    catalogue: Catalogue, tastes: Interactions, make: Callable[[Matrix, float], Scorer], scales: tuple[float, ...]
 ) -> Scorer:
     """The scale of the penalty that puts most held-out likes in the top ten."""
     held, size = tuning.cut(tastes, 500, 10), len(catalogue.ids)
@@ -185,7 +185,7 @@ def _best_of(
     return make(blend.likes_of(tastes, size), max(scales, key=hits) if len(cases) >= tuning.LEAST_USERS else 1)
 
 
-def ease(catalogue: Catalogue, tastes: Tastes) -> Scorer:
+def ease(catalogue: Catalogue, tastes: Interactions) -> Scorer:
     def make(likes: Matrix, scale: float) -> Scorer:
         keep = 4 * blend.CELLS // len(catalogue.ids)
         return of_matrix(neighbours.ease(likes, scale * blend.penalty_for(likes), keep))
@@ -193,7 +193,7 @@ def ease(catalogue: Catalogue, tastes: Tastes) -> Scorer:
     return _best_of(catalogue, tastes, make, (1, 0.3, 2.5))
 
 
-def mf(catalogue: Catalogue, tastes: Tastes) -> Scorer:
+def mf(catalogue: Catalogue, tastes: Interactions) -> Scorer:
     """Implicit matrix factorisation by alternating least squares (Hu, Koren and Volinsky, 2008)."""
     from kgneo.maths.factorising import CONFIDENCE, als
 
@@ -210,7 +210,7 @@ def mf(catalogue: Catalogue, tastes: Tastes) -> Scorer:
     return _best_of(catalogue, tastes, make, (1, 0.3, 2.5))
 
 
-def embedding(catalogue: Catalogue, tastes: Tastes) -> Scorer:
+def embedding(catalogue: Catalogue, tastes: Interactions) -> Scorer:
     """An item is its TransE vector plus an offset that BPR learns (Zhang and others, 2016); a new one has no offset."""
     from kgneo.maths import embedding as graph_embedding
     from kgneo.maths.factorising import Factors

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kgneo.events.tastes import Tastes
+from kgneo.events.interactions import Interactions
 from kgneo.maths import vectors
 from kgneo.maths.arrays import Column
 from kgneo.recommend.blend import BEHAVIOUR, Blend
@@ -51,12 +51,12 @@ class Recommender:
         return cls(Items(catalogue, model.data["labels"], arrays["domains"]), blend, across, model.data["entities"])
 
 
-def tastes_of(known: "Behaviour", ids: list[str], ordered: bool = True) -> Tastes:
+def tastes_of(known: "Behaviour", ids: list[str], ordered: bool = True) -> Interactions:
     """The log's tastes for some items, numbered as they are, by user and time."""
     from kgneo.recommend.tuning import in_order
 
-    places = places_of(known, ids)[known.tastes.items]
-    found = replace(known.tastes, items=places)[places >= 0]
+    places = places_of(known, ids)[known.interactions.items]
+    found = replace(known.interactions, items=places)[places >= 0]
     return in_order(found) if ordered else found
 
 
@@ -66,7 +66,7 @@ def places_of(known: "Behaviour", ids: list[str]) -> Column:
     return np.array([numbers.get(one, -1) for one in known.items], np.int32)
 
 
-def fit(items: Items, tastes: Tastes, entities: int) -> Recommender:
+def fit(items: Items, tastes: Interactions, entities: int) -> Recommender:
     from kgneo.memory import afford
     from kgneo.recommend import across, blend, tuning
 
@@ -98,10 +98,10 @@ def recommender(store: Store, notes: list[str]) -> Recommender | None:
     return store.cached("recommender now", fit_now)
 
 
-def training_data(store: Store) -> tuple[Items, Tastes]:
+def training_data(store: Store) -> tuple[Items, Interactions]:
     from kgneo.events.behaviour import behaviour
 
-    def pull() -> tuple[Items, Tastes]:
+    def pull() -> tuple[Items, Interactions]:
         known = behaviour(store)
         items = found.items if (found := stored(store)) else gather(store, projection.pull(store), known)
         return items, tastes_of(known, items.catalogue.ids)

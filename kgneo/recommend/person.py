@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from kgneo.errors import InputError
+from kgneo.events.interactions import Interactions, aggregate, event_weights, rating_scale
 from kgneo.events.rules import rules_of
-from kgneo.events.tastes import Tastes, interest, rating_scale, settle
 from kgneo.ingest.actions import action_of
 from kgneo.maths.arrays import Column
 from kgneo.queries import query
@@ -88,9 +88,9 @@ def person(store: Store, user: Any) -> Person:
     names, actions = np.unique(np.array([row[1] for row in (*settled, *fresh)], object), return_inverse=True)
     values = np.array([row[2] for row in fresh], float)
     scale = scale or max((row[2] or 0 for row in fresh if row[1] == "rate"), default=None)
-    new = interest(names.tolist(), actions[len(settled) :], values, rules, rating_scale(scale, rules))
+    new = event_weights(names.tolist(), actions[len(settled) :], values, rules, rating_scale(scale, rules))
     times = np.append([row[3] or np.nan for row in settled], np.array([row[3] for row in fresh], float) / 1000)
-    rows = Tastes(0 * items, items, actions, np.append([row[2] for row in settled], new), 0 * items + 1, times)
-    rows = settle(rows[np.argsort(np.nan_to_num(times), kind="stable")], names.tolist())
+    rows = Interactions(0 * items, items, actions, np.append([row[2] for row in settled], new), 0 * items + 1, times)
+    rows = aggregate(rows[np.argsort(np.nan_to_num(times), kind="stable")], names.tolist())
     rows = rows[np.argsort(np.nan_to_num(rows.times), kind="stable")]
     return Person(user, known, ids[rows.items].tolist(), names[rows.actions].tolist(), rows.weights, rows.times)

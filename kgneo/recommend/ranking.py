@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from kgneo.events.tastes import Tastes
+from kgneo.events.interactions import Interactions
 from kgneo.maths.arrays import Column
 from kgneo.maths.top import best
 from kgneo.maths.vectors import Matrix, unit_rows
@@ -28,7 +28,7 @@ from kgneo.store.subgraph import two_hops
 LIVE_HISTORY, SPARE = 30, 15
 NEARBY_SOURCES, NEARBY_FACTS, NEARBY = 10, 3_000, 400
 DIVERSE_POOL = 200
-NO_TASTES = Tastes(*(np.zeros(0, kind) for kind in (int, int, int, float, int, float)))
+NO_TASTES = Interactions(*(np.zeros(0, kind) for kind in (int, int, int, float, int, float)))
 _SIGNS = {"like": 1.0, "dislike": -1.0}
 Listed = list[tuple[str, list[Term]]]
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import optimize
 from scipy.special import logsumexp
 
-from kgneo.events.tastes import Tastes
+from kgneo.events.interactions import Interactions
 from kgneo.maths.arrays import Column
 from kgneo.maths.hashing import mix
 from kgneo.maths.top import best
@@ -29,12 +29,12 @@ HEAT = [blend.BY_STANDING.start + at for at, name in enumerate(blend.STANDING) i
 BASE = blend.BY_STANDING.start + list(blend.STANDING).index("base")
 
 
-def in_order(tastes: Tastes) -> Tastes:
+def in_order(tastes: Interactions) -> Interactions:
     """By user and time; where times tie or are missing, in an order that says nothing."""
     return tastes[np.lexsort((mix([tastes.users, tastes.items]), np.nan_to_num(tastes.times), tastes.users))]
 
 
-def cut(tastes: Tastes, users: int, most: int) -> Column:
+def cut(tastes: Interactions, users: int, most: int) -> Column:
     """Marks the last fifth, up to `most`, of the likes of the most recently active users, with all that follows."""
     liked = np.flatnonzero(tastes.weights > 0)
     owners, starts, counts = np.unique(tastes.users[liked], return_index=True, return_counts=True)
@@ -46,7 +46,9 @@ def cut(tastes: Tastes, users: int, most: int) -> Column:
     return np.asarray(np.arange(len(tastes)) >= firsts[tastes.users])
 
 
-def histories(catalogue: Catalogue, past: Tastes, future: Tastes) -> Iterator[tuple[History, Column, Tastes]]:
+def histories(
+    catalogue: Catalogue, past: Interactions, future: Interactions
+) -> Iterator[tuple[History, Column, Interactions]]:
     """For each user with a future: their history, all that they have seen, and that future."""
     users = np.unique(future.users)
     bounds = [np.searchsorted(one.users, users + step).tolist() for one in (past, future) for step in (0, 1)]
@@ -56,7 +58,7 @@ def histories(catalogue: Catalogue, past: Tastes, future: Tastes) -> Iterator[tu
         yield history, own.items, future[next_start:next_end]
 
 
-def tuned(catalogue: Catalogue, tastes: Tastes) -> Column:
+def tuned(catalogue: Catalogue, tastes: Interactions) -> Column:
     """The weights that make the held-out likes likeliest, under a softmax over the top of each user's list."""
     held, rng = cut(tastes, USERS, HELD_OUT), np.random.default_rng(0)
     if len(np.unique(tastes.users[held])) < LEAST_USERS:
