@@ -54,9 +54,27 @@ class Step(NamedTuple):
 
     Every step reads the facts. One that `reads_text` is also redone when names or documents change. One that
     `reads_log` is also redone when events change, and is run only for a graph that has, or had, events.
+
+    One with a `version` is also redone when that changes, so that a model which other code stored is replaced. It is
+    a function, since it usually imports the model's code, and is made with `version_of`.
     """
 
     name: str
     build: Callable[[Job], None]
     reads_text: bool = False
     reads_log: bool = False
+    version: Callable[[], str] | None = None
+
+    def fingerprint(self, *inputs: str) -> str:
+        """A digest of the step's inputs and of its version."""
+        if self.version is None:
+            return models.digest(*inputs)
+        return models.digest(*inputs, self.version())
+
+
+def version_of(*layout: object) -> str:
+    """A digest of what gives a stored model's arrays their meaning, such as the names and priors of its signals.
+
+    Pass texts, numbers, and lists or tuples of them: their `repr` is the same in every process.
+    """
+    return models.digest(repr(layout))

@@ -40,7 +40,7 @@ def _stale(store: Store, graph: Projection, text: str, force: bool = False) -> d
         if step.name == "vectors" and "embed" not in stored:
             continue
         inputs = (text if step.reads_text else "") + (behaviour if step.reads_log else "")
-        fingerprint = models.digest(graph.fingerprint, inputs)
+        fingerprint = step.fingerprint(graph.fingerprint, inputs)
         if force or stored.get(step.name) != fingerprint:
             stale[step] = fingerprint
     return stale
