@@ -9,9 +9,9 @@ from kgneo.ingest.actions import action_of
 from kgneo.ingest.events import instant, number_of, spelled_time
 from kgneo.ingest.tables import BadRowError, checked, text
 from kgneo.ingest.values import Spelling
-from kgneo.queries import query
 from kgneo.results import Report
 from kgneo.store.connection import Store
+from kgneo.store.writer import statement, write_out_of_turn
 
 
 def record(store: Store, given: Mapping[str, Any]) -> Report:
@@ -31,6 +31,5 @@ def record(store: Store, given: Mapping[str, Any]) -> Report:
     event["time"] = spelled_time(
         instant(event["time"], "time") if "time" in event else time.time() * 1000, "milliseconds"
     )
-    with store.explained(), store.session() as session:
-        session.run(query("app/record_event"), event=event).consume()
+    write_out_of_turn(store, statement("app/record_event", event=event))
     return Report({"events added": 1})

@@ -122,6 +122,15 @@ def writing(store: Store) -> Iterator[Writer]:
                 lock.close()
 
 
+def write_out_of_turn(store: Store, addition: Statement) -> None:
+    """Commit one statement without waiting for the writers. It may only add what no writer depends on.
+
+    It passes no fence, so it is not tried again: a retry could add the same thing twice.
+    """
+    with store.explained(), store.session() as session:
+        session.run(*addition).consume()
+
+
 def _run(transaction: neo4j.ManagedTransaction, statements: Iterable[Statement]) -> None:
     for text, parameters in statements:
         transaction.run(text, parameters).consume()
