@@ -18,6 +18,25 @@ RESTORE = """UNWIND $nodes AS row CREATE (n:$(row[0])) SET n = row[1] WITH colle
 UNWIND $edges AS row WITH row, made[row[0]] AS a, made[row[1]] AS b CREATE (a)-[r:$(row[2])]->(b) SET r = row[3]"""
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
+# The suite's servers live for minutes, and never repay Java's optimising compiler or a quarter of the memory.
+JAVA_OPTIONS = "-XX:TieredStopAtLevel=1 -Xmx1g"
+# Each of pytest's workers has one core, on which a pool of threads would only spin.
+for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+    os.environ.setdefault(variable, "1")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A test is `quick` unless it uses the suite's server or is marked `slow`."""
+    for item in items:
+        if "credentials" not in item.fixturenames and not item.get_closest_marker("slow"):
+            item.add_marker(pytest.mark.quick)
+
+
+@pytest.fixture(autouse=True)
+def quick_tests_start_no_server(request, monkeypatch):
+    if request.config.getoption("markexpr") == "quick":
+        monkeypatch.setattr(ManagedServer, "start", lambda _: pytest.fail("It starts a server: mark it `slow`."))
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -28,6 +47,7 @@ def home(tmp_path_factory):
         for name in [name for name in os.environ if name.startswith("NEO4J_")]:
             patch.delenv(name)
         patch.setenv("KGNEO_HOME", str(folder))
+        patch.setenv("_JAVA_OPTIONS", JAVA_OPTIONS)
         yield folder
         for graph in folder.iterdir():
             ManagedServer(graph.name).stop()

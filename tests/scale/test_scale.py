@@ -41,6 +41,7 @@ def test_dask_never_samples_the_stack_of_the_driver(demo, scheduler):
         assert "neo4j" not in str(client.profile())
 
 
+@pytest.mark.slow
 def test_a_killed_worker_changes_no_result(scheduler, tmp_path):
     def square(number):
         time.sleep(0.02)

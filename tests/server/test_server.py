@@ -42,6 +42,7 @@ def test_two_first_starts_give_one_private_server(server, launch):
         assert graph.store.value("SHOW SETTINGS 'dbms.usage_report.enabled' YIELD value") == "false"
 
 
+@pytest.mark.slow
 def test_a_stale_pid_and_a_busy_port(server):
     port = int(server.start().uri.rpartition(":")[2])
     assert server.stop()
@@ -52,6 +53,7 @@ def test_a_stale_pid_and_a_busy_port(server):
         assert graph.status().uri != f"bolt://127.0.0.1:{port}"
 
 
+@pytest.mark.slow
 def test_dump_and_restore(server, snapshot, triples, tmp_path):
     with kgneo.connect(server.name) as graph:
         graph.load(triples=triples("a r b", "c r b"))
@@ -72,6 +74,7 @@ def test_dump_and_restore(server, snapshot, triples, tmp_path):
         assert graph.search("a")[0].id == "a"
 
 
+@pytest.mark.slow
 def test_a_read_only_server_answers_and_says_why_it_cannot_write(server, triples):
     with kgneo.connect(server.name) as graph:
         graph.load(triples=triples("a r b"))
