@@ -7,6 +7,7 @@ import numpy as np
 from datasets import graph_of, half, records, report, rows, scratch, sections, timed
 
 from kgneo.ingest.events import instant
+from kgneo.maths.metrics import ndcg
 from kgneo.maths.pagerank import pagerank
 from kgneo.trends.clustering import METHODS
 
@@ -16,11 +17,8 @@ LOGS = {"globo-news": (-3, 9), "online-retail": (0, 120), "tmall-brands": (0, 12
 HALF_LIVES = [1 / 48, 1 / 24, 1 / 12, 1 / 4, 1 / 2, 1, 2, 3, 7, 14, 30, 90, np.inf]
 
 
-def ndcg(ranked, gains):
-    def total(values):
-        return sum(gain / np.log2(at + 2) for at, gain in enumerate(values[:20]))
-
-    return total([gains.get(one, 0) for one in ranked[:20]]) / total(sorted(gains.values(), reverse=True))
+def ndcg_at_20(ranked, gains):
+    return ndcg([gains.get(item, 0) for item in ranked], list(gains.values()), 20, linear=True)
 
 
 def trending(data):
@@ -40,8 +38,8 @@ def trending(data):
                 ages, past = (start - times[times < start]) / DAY, items[times < start]
                 weights = {"week": ages <= 7, "day": ages <= 1} | {one: 0.5 ** (ages / one) for one in HALF_LIVES}
                 for baseline, own in weights.items():
-                    scores[baseline].append(ndcg(ids[np.argsort(-np.bincount(past, own))[:20]].tolist(), gains))
-                scores["kgneo"].append(ndcg([one.id for one in graph.trending(start, k=20)], gains))
+                    scores[baseline].append(ndcg_at_20(ids[np.argsort(-np.bincount(past, own))[:20]].tolist(), gains))
+                scores["kgneo"].append(ndcg_at_20([one.id for one in graph.trending(start, k=20)], gains))
         means = {method: float(np.mean(values)) for method, values in scores.items()}
         fixed = max(HALF_LIVES, key=means.get)
         report(name, len(starts), means["week"], means["day"], f"{means[fixed]:.3f} ({fixed:.2g} days)", means["kgneo"])

@@ -8,6 +8,7 @@ from scipy.special import expit, softmax
 
 from kgneo.maths.arrays import Floats
 from kgneo.maths.lambdamart import Judged
+from kgneo.maths.metrics import ndcg
 
 HIDDEN = 32
 PRETRAINING, ROUNDS = 15, 20
@@ -51,12 +52,9 @@ class Network:
         self.offsets += rate * back.sum(0)
 
 
-def _ndcg(network: Network, queries: Sequence[Judged]) -> float:
-    def gain(grades: np.ndarray) -> float:
-        return float((2.0 ** grades[:10] - 1) @ (1 / np.log2(np.arange(len(grades[:10])) + 2)))
-
-    orders = (one.grades[np.argsort(-(one.start + network.scores(one.features)))] for one in queries)
-    return float(np.mean([gain(grades) / (gain(np.sort(grades)[::-1]) or 1) for grades in orders]))
+def _mean_ndcg(network: Network, queries: Sequence[Judged]) -> float:
+    rankings = (query.grades[np.argsort(-(query.start + network.scores(query.features)))].tolist() for query in queries)
+    return float(np.mean([ndcg(grades, grades) for grades in rankings]))
 
 
 def fit(train: Sequence[Judged], validation: Sequence[Judged], pairwise: bool) -> Network:
@@ -73,7 +71,7 @@ def fit(train: Sequence[Judged], validation: Sequence[Judged], pairwise: bool) -
             wanted = (2.0**one.grades - 1) / (2.0**one.grades - 1).sum()
             generator.climb(one.features, wanted - softmax(one.start + generator.scores(one.features)), 0.01)
         found.append(generator.copy())
-    generator = max(found, key=lambda one: _ndcg(one, validation)).copy()
+    generator = max(found, key=lambda one: _mean_ndcg(one, validation)).copy()
     found, discriminator = [generator.copy()], generator.copy()
     for _ in range(ROUNDS):
         for one in (train[at] for at in rng.permutation(len(train))):
@@ -88,4 +86,4 @@ def fit(train: Sequence[Judged], validation: Sequence[Judged], pairwise: bool) -
             chances, rewards = softmax(own), np.tanh((judged - (judged[true].mean() if pairwise else 0)) / 2)
             generator.climb(one.features, chances * (rewards - chances @ rewards), 0.003)
         found.append(generator.copy())
-    return max(found, key=lambda one: _ndcg(one, validation))
+    return max(found, key=lambda one: _mean_ndcg(one, validation))

@@ -30,14 +30,18 @@ def percentile(values: Sequence[float], percent: float) -> float:
     return float(np.percentile(values, percent))
 
 
-def ndcg(ranked_grades: Sequence[float], all_grades: Sequence[float], k: int = 10) -> float:
-    """Normalised discounted cumulative gain, with the gain 2^grade - 1. It is 0 where nothing is relevant."""
+def ndcg(ranked_grades: Sequence[float], all_grades: Sequence[float], k: int = 10, *, linear: bool = False) -> float:
+    """Normalised discounted cumulative gain at k. It is 0 where nothing is relevant.
 
-    def gain(grades: Sequence[float]) -> float:
-        return float(sum((2**grade - 1) / math.log2(rank + 2) for rank, grade in enumerate(grades[:k])))
+    A result's gain is 2^grade - 1, or the grade itself if `linear`, which suits counts.
+    """
 
-    ideal = gain(sorted(all_grades, reverse=True))
-    return gain(ranked_grades) / ideal if ideal else 0.0
+    def dcg(grades: Sequence[float]) -> float:
+        gains = grades[:k] if linear else [2**grade - 1 for grade in grades[:k]]
+        return float(sum(gain / math.log2(rank + 2) for rank, gain in enumerate(gains)))
+
+    ideal = dcg(sorted(all_grades, reverse=True))
+    return dcg(ranked_grades) / ideal if ideal else 0.0
 
 
 def mean_interval(values: Sequence[float]) -> tuple[float, float, float]:
