@@ -80,13 +80,12 @@ def shared_concepts(store: Store, examples: list[Neighbourhood], least: int) -> 
 
 
 def _type_concept(store: Store, name: str) -> Concept:
-    known: dict[str, Concept] = store.remembered("types")
-    if name not in known:
+    def fetch(_: list[str]) -> list[tuple[str, Concept]]:
         text = query("explore/type_members", label=quote(naming.label(name)))
         total, nodes = store.read(text, hub=limits.HUB_DEGREE)[0]
-        known[name] = Concept(None, name, total, np.array(nodes, np.int64), np.ones(len(nodes)))
-        store.spend(len(nodes) // 2)
-    return known[name]
+        return [(name, Concept(None, name, total, np.array(nodes, np.int64), np.ones(len(nodes))))]
+
+    return store.live.rows("types", [name], fetch, lambda concept: len(concept.members) // 2)[name]
 
 
 def membership(concepts: list[Concept], nodes: Ints) -> Floats:

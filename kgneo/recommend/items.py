@@ -66,12 +66,7 @@ def read(store: Store, ids: Sequence[str], labels: Sequence[str]) -> Iterator[tu
 
 def live(store: Store, ids: Sequence[str], labels: Sequence[str]) -> dict[str, list[Value]]:
     """As `read`, remembered until anyone writes."""
-    cache: dict[str, list[Value]] = store.remembered(f"item facts {labels}")
-    if missing := [one for one in dict.fromkeys(ids) if one not in cache]:
-        found = dict(read(store, missing, labels))
-        cache.update(found)
-        store.spend(sum(map(len, found.values())))
-    return {one: cache[one] for one in ids if one in cache}
+    return store.live.rows(("item facts", *labels), ids, lambda missing: read(store, missing, labels), len)
 
 
 def gather(store: Store, graph: Projection, behaviour: "Behaviour") -> Items:

@@ -144,7 +144,7 @@ def _asked_labels(store: Store, reading: Reading, choices: list[Choice]) -> list
     for at in (*context.focus, len(context.words) - 1):
         word = context.words[at]
         if stem(word) in known.type_words and stem(word) not in said:
-            labels: dict[str, list[str]] = store.remembered("asked labels")
+            labels: dict[str, list[str]] = store.live.value("asked labels", dict)
             if word not in labels:
                 labels[word] = [naming.label(one) for one in type_members(store, word)[0]]
             return labels[word]

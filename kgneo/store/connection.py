@@ -15,6 +15,7 @@ from neo4j import exceptions
 from kgneo.errors import InputError, ServerError
 from kgneo.queries import query, without_suspects
 from kgneo.server.managed import Credentials
+from kgneo.store.cache import Cache
 from kgneo.store.hidden import HiddenProperties
 from kgneo.store.naming import Layout
 
@@ -76,8 +77,8 @@ class Store:
     def __init__(self, credentials: Credentials) -> None:
         self.credentials = credentials
         self.settings = Settings()
-        self.live: dict[Hashable, Any] = {}
-        self._cached: dict[Hashable, Any] = {}
+        self.live = Cache(CACHE_UNITS)
+        self._cached = Cache()
         self._version: str | None = None
         # Seconds after which the server gives a read up.
         self.timeout: float | None = None
@@ -111,7 +112,7 @@ class Store:
         """The same connection with caches of its own, for which suspect facts do not exist."""
         if self._wary_twin is None:
             twin = copy.copy(self)
-            twin.live, twin._cached, twin._wary = {}, {}, True
+            twin.live, twin._cached, twin._wary = Cache(self.cache_units), Cache(), True
             self._wary_twin = twin
         return self._wary_twin
 
@@ -144,9 +145,9 @@ class Store:
                 f"This graph is in format {stored_format}, and this kgneo reads up to {FORMAT}. Upgrade kgneo."
             )
         if version != self._version or bookmark != self._bookmark:
-            self._bookmark, self.live = bookmark, {}
+            self._bookmark, self.live = bookmark, Cache(self.cache_units)
         if version != self._version:
-            self._version, self._cached, self.settings = version, {}, Settings.from_json(settings)
+            self._version, self._cached, self.settings = version, Cache(), Settings.from_json(settings)
         return bool(found)
 
     def require_graph(self) -> None:
@@ -157,21 +158,7 @@ class Store:
             )
 
     def cached(self, key: Hashable, make: Callable[[], T]) -> T:
-        cache = self._cached
-        if key not in cache:
-            cache[key] = make()
-        value: T = cache[key]
-        return value
-
-    def remembered(self, name: str) -> dict[Any, Any]:
-        """One of the `live` caches. All are emptied once what was `spend` on them passes a limit."""
-        if self.live.get("spent", 0) > self.cache_units:
-            self.live = {}
-        cache: dict[Any, Any] = self.live.setdefault(name, {})
-        return cache
-
-    def spend(self, units: int) -> None:
-        self.live["spent"] = self.live.get("spent", 0) + units
+        return self._cached.value(key, make)
 
     def naming(self, language: str = "") -> dict[str, Any]:
         """The parameter that `{{name n}}` reads."""

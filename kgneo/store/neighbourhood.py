@@ -25,7 +25,7 @@ class Slot(NamedTuple):
         return Slot(self.relation, not self.inverse)
 
     def __str__(self) -> str:
-        return "^" * self.inverse + self.relation
+        return f"^{self.relation}" if self.inverse else self.relation
 
 
 @dataclass
@@ -67,13 +67,12 @@ class Neighbourhood:
 
 def neighbourhoods(store: Store, ids: Iterable[str]) -> dict[str, Neighbourhood]:
     """Those of the ids that exist. They are remembered until anyone writes to the database."""
-    cache: dict[str, Neighbourhood] = store.remembered("neighbourhoods")
-    ids = list(dict.fromkeys(ids))
-    if missing := [one for one in ids if one not in cache]:
-        found = store.value(
+
+    def fetch(missing: list[str]) -> Iterable[tuple[str, Neighbourhood]]:
+        rows = store.value(
             query("store/neighbourhoods"), ids=missing, hub=limits.HUB_DEGREE, characters=DOCUMENT_CHARACTERS
         )
-        for node, labels, properties, outgoing, incoming, documents in found:
+        for node, labels, properties, outgoing, incoming, documents in rows:
             groups = sorted(
                 (Slot(naming.relation(kind), inverse), count, nodes)
                 for inverse, side in ((False, outgoing), (True, incoming))
@@ -82,12 +81,10 @@ def neighbourhoods(store: Store, ids: Iterable[str]) -> dict[str, Neighbourhood]
             counts = {slot: count for slot, count, _ in groups}
             ends = {slot: nodes for slot, _, nodes in groups}
             entity = from_node(store, labels, properties)
-            cache[entity.id] = Neighbourhood(entity, node, counts, ends, sorted(documents))
-            store.spend(300 + sum(map(len, ends.values())))
-    return {one: cache[one] for one in ids if one in cache}
+            yield entity.id, Neighbourhood(entity, node, counts, ends, sorted(documents))
+
+    return store.live.rows("neighbourhoods", ids, fetch, lambda read: 300 + sum(map(len, read.ends.values())))
 
 
 def entity_count(store: Store) -> int:
-    if "entities" not in store.live:
-        store.live["entities"] = store.value(query("store/entity_count"))
-    return int(store.live["entities"])
+    return store.live.value("entities", lambda: int(store.value(query("store/entity_count"))))

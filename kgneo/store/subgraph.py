@@ -3,8 +3,8 @@
 What is read is remembered until anyone writes to the database, which is also as long as those ids hold.
 """
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import Any, TypeVar
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -18,25 +18,7 @@ from kgneo.store.entities import Entity, from_node
 from kgneo.store.neighbourhood import Neighbourhood, Slot
 from kgneo.store.relations import relations
 
-K = TypeVar("K", bound=Hashable)
-V = TypeVar("V")
 NONE = np.zeros(0, np.int64)
-
-
-def _remembered(
-    store: Store,
-    name: str,
-    keys: Iterable[K],
-    fetch: Callable[[list[K]], Iterable[tuple[K, V]]],
-    cost: Callable[[V], int],
-) -> dict[K, V]:
-    cache: dict[K, V] = store.remembered(name)
-    wanted = list(dict.fromkeys(keys))
-    if missing := [key for key in wanted if key not in cache]:
-        found = dict(fetch(missing))
-        cache.update(found)
-        store.spend(sum(map(cost, found.values())))
-    return {key: cache[key] for key in wanted if key in cache}
 
 
 def degrees(store: Store, nodes: Sequence[int]) -> Ints:
@@ -45,7 +27,7 @@ def degrees(store: Store, nodes: Sequence[int]) -> Ints:
     def fetch(missing: list[int]) -> Iterable[tuple[int, int]]:
         return zip(*store.read(query("store/subgraph/degrees"), nodes=missing)[0], strict=True)
 
-    found = _remembered(store, "degrees", nodes, fetch, lambda _: 2)
+    found = store.live.rows("degrees", nodes, fetch, lambda _: 2)
     return np.array([found.get(node, 0) for node in nodes], np.int64)
 
 
@@ -56,7 +38,7 @@ def neighbours(store: Store, nodes: Iterable[int]) -> dict[int, Ints]:
         found = {node: np.unique(ends) for node, ends in store.value(query("store/subgraph/neighbours"), nodes=missing)}
         return ((node, found.get(node, NONE)) for node in missing)
 
-    return _remembered(store, "neighbours", nodes, fetch, lambda ends: 5 + len(ends) // 4)
+    return store.live.rows("neighbours", nodes, fetch, lambda ends: 5 + len(ends) // 4)
 
 
 def neighbours_of(store: Store, found: Neighbourhood) -> Ints:
@@ -77,7 +59,7 @@ def entities(store: Store, nodes: Iterable[int]) -> dict[int, Entity]:
         found = store.value(query("store/subgraph/entities"), nodes=missing)
         return ((node, from_node(store, labels, properties)) for node, labels, properties in found)
 
-    return _remembered(store, "entities by node", nodes, fetch, lambda _: 100)
+    return store.live.rows("entities by node", nodes, fetch, lambda _: 100)
 
 
 def members(store: Store, slots: Iterable[tuple[int, Slot]]) -> dict[tuple[int, Slot], tuple[float, Ints, Any]]:
@@ -91,7 +73,7 @@ def members(store: Store, slots: Iterable[tuple[int, Slot]]) -> dict[tuple[int, 
         for at, total, ends, weights in store.value(query("store/subgraph/members"), rows=rows, hub=limits.HUB_DEGREE):
             yield missing[at], (total, np.array(ends, np.int64), np.array(weights or [1.0] * len(ends)))
 
-    return _remembered(store, "members", slots, fetch, lambda found: 5 + len(found[1]) // 2)
+    return store.live.rows("members", slots, fetch, lambda found: 5 + len(found[1]) // 2)
 
 
 def facts_between(store: Store, pairs: Iterable[tuple[int, int]], language: str) -> dict[tuple[int, int], list[Fact]]:
@@ -108,7 +90,7 @@ def facts_between(store: Store, pairs: Iterable[tuple[int, int]], language: str)
             )
         return found.items()
 
-    return _remembered(store, f"facts in {language}", pairs, fetch, lambda facts: 20 * len(facts) + 1)
+    return store.live.rows(f"facts in {language}", pairs, fetch, lambda facts: 20 * len(facts) + 1)
 
 
 def two_hops(store: Store, source: Neighbourhood, budget: int) -> tuple[Ints, Ints, Ints]:
