@@ -6,14 +6,15 @@ A concept is a type, the tail of an isA fact, or any (relation, value) that seve
 from collections import Counter, defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from kgneo import limits
+from kgneo.language.messages import say
 from kgneo.language.words import spell_out
 from kgneo.maths.arrays import Floats, Ints
-from kgneo.maths.suggestion import WALK_STEPS, Counts
+from kgneo.maths.suggestion import COVERAGE_EXPONENT, SIZE_EXPONENT, WALK_STEPS, Counts
 from kgneo.queries import query, quote
 from kgneo.results import Fact
 from kgneo.store import entities, naming, subgraph
@@ -23,15 +24,20 @@ from kgneo.store.neighbourhood import Neighbourhood, Slot
 from kgneo.store.relations import isa_relations, relations
 from kgneo.store.totals import totals
 
+# Budgets that bound the time of one question: the facts read to list members, and the concepts of each sort.
 MEMBER_FACTS = 10_000
-VALUES_PER_SLOT = 12
-VALUES = 100
-TYPES = 6
+MAX_VALUES, MAX_VALUES_PER_SLOT = 100, 12
+MAX_TYPES = 6
+# Where a slot has very many values, this many of them say as much as all.
+SAMPLED_VALUES_PER_SLOT = 5 * MAX_VALUES_PER_SLOT
 
 
 @dataclass
 class Concept:
-    """A type has no slot, and `value` is its id; otherwise `value` is the node that members have in `slot`."""
+    """A type has no slot, and `value` is its id; otherwise `value` is the node that members have in `slot`.
+
+    `total` is n(c), and `weights` are n(e, c) for the `members`.
+    """
 
     slot: Slot | None
     value: Any
@@ -39,44 +45,67 @@ class Concept:
     members: Ints
     weights: Floats
 
+    @property
+    def is_truncated(self) -> bool:
+        """Members past the hub limit are not listed."""
+        return len(self.members) >= limits.HUB_DEGREE
 
-def shared_concepts(store: Store, examples: list[Neighbourhood], least: int) -> list[Concept]:
-    """The smaller concepts that hold at least `least` of the examples; those that hold more come first."""
+    def holds(self, entity: Neighbourhood) -> bool:
+        return self.value in (entity.ends.get(self.slot, ()) if self.slot else entity.entity.types)
+
+
+class SharedValue(NamedTuple):
+    """A node that `support` of the examples have in one slot."""
+
+    slot: Slot
+    node: int
+    support: int
+
+
+def shared_concepts(store: Store, examples: list[Neighbourhood], min_support: int) -> list[Concept]:
+    """The concepts that hold at least `min_support` examples. Small ones that hold many examples are preferred."""
+    return _value_concepts(store, examples, min_support) + _type_concepts(store, examples, min_support)
+
+
+def _shared_values(examples: list[Neighbourhood], min_support: int, isa: set[str]) -> list[SharedValue]:
+    slot_support = Counter(slot for example in examples for slot in example.ends)
+    value_support: dict[Slot, Counter[int]] = defaultdict(Counter)
+    for example in examples:
+        for slot, ends in example.ends.items():
+            if slot_support[slot] >= min_support and not (slot.inverse and slot.relation in isa):
+                value_support[slot].update(ends)
+    shared = []
+    for slot, supports in value_support.items():
+        values = [SharedValue(slot, node, support) for node, support in supports.items() if support >= min_support]
+        shared += sorted(values, key=lambda value: (value.support, value.node), reverse=True)[:SAMPLED_VALUES_PER_SLOT]
+    return shared
+
+
+def _value_concepts(store: Store, examples: list[Neighbourhood], min_support: int) -> list[Concept]:
     isa = set(isa_relations(store))
-    holders: dict[Slot, Counter[int]] = defaultdict(Counter)
-    present = Counter(slot for one in examples for slot in one.ends)
-    for one in examples:
-        for slot, ends in one.ends.items():
-            if present[slot] >= least and not (slot.inverse and slot.relation in isa):
-                holders[slot].update(ends)
-    # Where a slot has very many values, a spread of them says as much as all.
-    shared = [
-        (slot, node, count)
-        for slot, found in holders.items()
-        for count, node in sorted(((count, node) for node, count in found.items() if count >= least), reverse=True)[
-            : 5 * VALUES_PER_SLOT
-        ]
-    ]
-    sizes = subgraph.degrees(store, [node for _, node, _ in shared]).tolist()
+    values = _shared_values(examples, min_support, isa)
+    sizes = dict(zip(values, subgraph.degrees(store, [value.node for value in values]).tolist(), strict=True))
+    values.sort(key=lambda value: (sizes[value] ** SIZE_EXPONENT / value.support**COVERAGE_EXPONENT, value))
     kept: list[tuple[int, Slot]] = []
-    taken: Counter[Slot] = Counter()
+    kept_by_slot: Counter[Slot] = Counter()
     budget = MEMBER_FACTS
-    for (slot, node, count), size in sorted(
-        zip(shared, sizes, strict=True), key=lambda one: (one[1] ** 0.75 / one[0][2] ** 4, one[0])
-    ):
-        affordable = size <= budget and len(kept) < VALUES and taken[slot] < VALUES_PER_SLOT
-        if size > count and (affordable or slot.relation in isa or not kept):
-            kept.append((node, slot.reversed()))
-            taken[slot] += 1
-            budget -= size
-    concepts = [Concept(slot.reversed(), node, *found) for (node, slot), found in subgraph.members(store, kept).items()]
-    type_sizes = totals(store)["types"]
-    held = Counter(name for one in examples for name in one.entity.types)
-    types = sorted(
-        (name for name in held if held[name] >= least),
-        key=lambda name: (type_sizes.get(name, 1) / held[name] ** 4, name),
-    )
-    return concepts + [_type_concept(store, name) for name in types[:TYPES]]
+    for value in values:
+        affordable = (
+            sizes[value] <= budget and len(kept) < MAX_VALUES and kept_by_slot[value.slot] < MAX_VALUES_PER_SLOT
+        )
+        if sizes[value] > value.support and (affordable or value.slot.relation in isa or not kept):
+            kept.append((value.node, value.slot.reversed()))
+            kept_by_slot[value.slot] += 1
+            budget -= sizes[value]
+    return [Concept(slot.reversed(), node, *members) for (node, slot), members in subgraph.members(store, kept).items()]
+
+
+def _type_concepts(store: Store, examples: list[Neighbourhood], min_support: int) -> list[Concept]:
+    sizes = totals(store)["types"]
+    support = Counter(name for example in examples for name in example.entity.types)
+    names = [name for name in support if support[name] >= min_support]
+    names.sort(key=lambda name: (sizes.get(name, 1) / support[name] ** COVERAGE_EXPONENT, name))
+    return [_type_concept(store, name) for name in names[:MAX_TYPES]]
 
 
 def _type_concept(store: Store, name: str) -> Concept:
@@ -89,23 +118,23 @@ def _type_concept(store: Store, name: str) -> Concept:
 
 
 def membership(concepts: list[Concept], nodes: Ints) -> Floats:
-    """n(e, c) for some nodes, which must be sorted."""
+    """n(e, c) in shape (nodes, concepts). The nodes must be sorted."""
     counts = np.zeros((len(nodes), len(concepts)))
     for column, concept in enumerate(concepts):
-        places = np.minimum(np.searchsorted(nodes, concept.members), len(nodes) - 1)
-        found = nodes[places] == concept.members
-        counts[places[found], column] = concept.weights[found]
+        rows = np.minimum(np.searchsorted(nodes, concept.members), len(nodes) - 1)
+        listed = nodes[rows] == concept.members
+        counts[rows[listed], column] = concept.weights[listed]
     return counts
 
 
 def example_counts(store: Store, examples: list[Neighbourhood], concepts: list[Concept]) -> Counts:
-    nodes = np.array([one.node for one in examples])
+    """The isA counts of the examples, in their order."""
+    nodes = np.array([example.node for example in examples])
     counts = membership(concepts, np.sort(nodes))[np.argsort(np.argsort(nodes))]
-    # The members of a concept past the hub limit are not all listed.
     for column, concept in enumerate(concepts):
-        for row, one in enumerate(examples if len(concept.members) >= limits.HUB_DEGREE else ()):
-            own = one.ends.get(concept.slot, ()) if concept.slot else one.entity.types
-            counts[row, column] = counts[row, column] or concept.value in own
+        for row, example in enumerate(examples):
+            if concept.is_truncated and not counts[row, column] and concept.holds(example):
+                counts[row, column] = 1
     concept_totals = np.array([concept.total for concept in concepts], float)
     return Counts(
         counts, entity_totals(store, nodes.tolist()), concept_totals, max(totals(store)["total"], concept_totals.sum())
@@ -114,8 +143,8 @@ def example_counts(store: Store, examples: list[Neighbourhood], concepts: list[C
 
 def entity_totals(store: Store, nodes: list[int]) -> Floats:
     """n(e): the weight of all of an entity's memberships."""
-    found: list[float] = store.value(query("explore/entity_totals"), nodes=nodes, isa=isa_relations(store))
-    return np.maximum(found, 1e-9)
+    weights: list[float] = store.value(query("explore/entity_totals"), nodes=nodes, isa=isa_relations(store))
+    return np.maximum(weights, 1e-9)
 
 
 def ancestry(
@@ -133,10 +162,10 @@ def ancestry(
             parents[row][key] = parents[row].get(key, 0) + weight
     frontier = {key for key in keys if isinstance(key, str)}
     for _ in range(WALK_STEPS - 1):
-        found = store.value(query("explore/weighted_parents"), ids=sorted(frontier), isa=isa_relations(store))
-        for child, parent, weight in found:
+        edges = store.value(query("explore/weighted_parents"), ids=sorted(frontier), isa=isa_relations(store))
+        for child, parent, weight in edges:
             parents.setdefault(child, {})[parent] = weight
-        frontier = {parent for _, parent, _ in found} - parents.keys()
+        frontier = {parent for _, parent, _ in edges} - parents.keys()
     return parents
 
 
@@ -154,25 +183,24 @@ class Namer:
 
     def __init__(self, store: Store, concepts: list[Concept], language: str) -> None:
         self._language, self._relations = language, relations(store)
-        self._values = subgraph.entities(store, [one.value for one in concepts if one.slot])
-        types = [one.value for one in concepts if not one.slot]
+        self._values = subgraph.entities(store, [concept.value for concept in concepts if concept.slot])
+        types = [concept.value for concept in concepts if not concept.slot]
         self._types = entities.read(store, types) if types else {}
 
     def named(self, concept: Concept) -> tuple[str, str]:
-        """The id of a (relation, value) is written as a condition for --where."""
+        """A concept's id and name. The id of a (relation, value) is written as a condition for --where."""
         if concept.slot is None:
-            own = self._types.get(concept.value)
-            return concept.value, own.name(self._language) if own else spell_out(concept.value)
+            entity = self._types.get(concept.value)
+            return concept.value, entity.name(self._language) if entity else spell_out(concept.value)
         value, slot = self._values[concept.value], concept.slot
         name, relation = value.name(self._language), self._relations.name(slot.relation, self._language)
         if self._relations.is_isa(slot.relation):
             return value.id, name
-        if self._language == "zh":
-            return f"{slot}={value.id}", f"{name}的{relation}" if slot.inverse else f"{relation}：{name}"
-        return f"{slot}={value.id}", f"{name} → {relation}" if slot.inverse else f"{relation}: {name}"
+        key = "explore.inverse_concept" if slot.inverse else "explore.concept"
+        return f"{slot}={value.id}", say(key, self._language, relation=relation, value=name)
 
     def facts(self, concept: Concept, member: Entity) -> list[Fact]:
         if concept.slot is None:
             return []
-        ends = [(one.id, one.name(self._language)) for one in (member, self._values[concept.value])]
+        ends = [(entity.id, entity.name(self._language)) for entity in (member, self._values[concept.value])]
         return [self._relations.fact(ends[0], concept.slot, ends[1], self._language)]

@@ -6,6 +6,7 @@ from kgneo.errors import InputError
 from kgneo.explore import similar, suggest
 from kgneo.ingest.labels import Given, each, number, read_rows
 from kgneo.ingest.tables import Table
+from kgneo.language.messages import message
 from kgneo.linking.resolve import resolve_together
 from kgneo.maths.metrics import mean
 from kgneo.plans.selection import Selection
@@ -25,7 +26,7 @@ def evaluate_similar(store: Store, given: Given) -> Report:
     rows = read_rows(given, ("entity", "other", "label"), (), rated)
     labels = [label for label, _ in rows]
     if len(set(labels)) < 2:
-        raise InputError("A correlation needs at least two different labels.")
+        raise InputError(message("explore.labels_all_equal"))
     figures: dict[str, Any] = {"pairs": len(rows)}
     for method in similar.METHODS:
         scores = [measures[method] for _, measures in rows]
@@ -38,15 +39,15 @@ def evaluate_suggest(store: Store, given: Given) -> Report:
 
     def listed(table: Table, cells: dict[str, Any]) -> list[list[str]]:
         lists = [
-            [one.entity.id for one in resolve_together(store, table.split(cells[name]), [])]
+            [member.entity.id for member in resolve_together(store, table.split(cells[name]), [])]
             for name in ("entities", "entity")
         ]
         if not all(lists):
-            raise InputError("both entities (the examples) and entity (the rest of the list) need a value.")
+            raise InputError(message("explore.list_needs_both"))
         return lists
 
     precisions = []
     for examples, rest in each(read_rows(given, ("entities", "entity"), (), listed), "Suggesting"):
-        found = suggest.suggest(store, examples, suggest.Method(), len(rest), Selection())
-        precisions.append(sum(one.id in rest for one in found) / len(rest))
+        suggestions = suggest.suggest(store, examples, suggest.Method(), len(rest), Selection())
+        precisions.append(sum(suggestion.id in rest for suggestion in suggestions) / len(rest))
     return Report(mean("r_precision", precisions))

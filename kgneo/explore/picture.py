@@ -16,6 +16,10 @@ EDGE_LENGTH = 210
 RADIUS = 13
 MARGIN = 130
 LABEL_CELLS = 28
+# The distance that the layout aims at is min(hops, 4) ** 0.85, which keeps far and unconnected nodes in the picture.
+MAX_DISTANCE, DISTANCE_EXPONENT = 4, 0.85
+ITERATIONS = 300
+CENTRE_COLOUR, RELATED_COLOUR, OTHER_COLOUR = "#d9480f", "#1971c2", "#adb5bd"
 _NOT_XML = re.compile("[\x00-\x1f\ufffe\uffff]")
 
 
@@ -24,10 +28,10 @@ def layout(size: int, edges: list[tuple[int, int]]) -> Floats:
     adjacency = np.zeros((size, size))
     for head, tail in edges:
         adjacency[head, tail] = 1
-    hops = np.minimum(shortest_path(adjacency, directed=False), 4) ** 0.85
+    hops = np.minimum(shortest_path(adjacency, directed=False), MAX_DISTANCE) ** DISTANCE_EXPONENT
     weights = np.divide(1, hops**2, out=np.zeros_like(hops), where=hops > 0)
     points = np.random.default_rng(0).standard_normal((size, 2))
-    for _ in range(300):
+    for _ in range(ITERATIONS):
         offsets = points[:, None] - points[None]
         wanted = points[None] + offsets * (hops / np.maximum(np.linalg.norm(offsets, axis=2), 1e-9))[:, :, None]
         moved = (weights[:, :, None] * wanted).sum(1) / np.maximum(weights.sum(1), 1e-9)[:, None]
@@ -42,11 +46,11 @@ def _text(x: float, y: float, kind: str, text: str) -> str:
 
 
 def svg(graph: RelationGraph) -> str:
-    place = {node.id: at for at, node in enumerate(graph.nodes)}
+    row_of = {node.id: row for row, node in enumerate(graph.nodes)}
     labels: dict[tuple[int, int], list[str]] = defaultdict(list)
     for fact in graph.edges:
-        labels[place[fact.head], place[fact.tail]].append(fact.relation_name)
-    points = layout(len(place), list(labels))
+        labels[row_of[fact.head], row_of[fact.tail]].append(fact.relation_name)
+    points = layout(len(row_of), list(labels))
     width, height = points.max(0) + MARGIN
     lines, texts = [], []
     for (head, tail), names in labels.items():
@@ -57,9 +61,9 @@ def svg(graph: RelationGraph) -> str:
         # Facts that run both ways each get their label nearer their own arrowhead.
         x, y = start + (end - start) * (0.65 if (tail, head) in labels else 0.5)
         texts.append(_text(x, y + 4, "edge", ", ".join(dict.fromkeys(names))))
-    related = {one.id for one in graph.results}
+    colours = {result.id: RELATED_COLOUR for result in graph.results} | dict.fromkeys(graph.centres, CENTRE_COLOUR)
     for node, (x, y) in zip(graph.nodes, points, strict=True):
-        colour = "#d9480f" if node.id in graph.centres else "#1971c2" if node.id in related else "#adb5bd"
+        colour = colours.get(node.id, OTHER_COLOUR)
         lines.append(f'<circle cx="{x:.0f}" cy="{y:.0f}" r="{RADIUS}" fill="{colour}"/>')
         texts.append(_text(x, y + RADIUS + 16, "node", node.name))
     return "\n".join(

@@ -1,11 +1,13 @@
 """`draw`: an entity or a search's entities, those related to them, and the best paths between."""
 
 from collections.abc import Callable
+from itertools import combinations
 from pathlib import Path
 
 from kgneo.errors import InputError
 from kgneo.explore import paths, similar
 from kgneo.language.fold import language
+from kgneo.language.messages import message
 from kgneo.linking.resolve import named, resolve
 from kgneo.plans.selection import Selection
 from kgneo.queries import literal, query
@@ -13,8 +15,9 @@ from kgneo.results import Fact, Named, RelationGraph, Result, Search
 from kgneo.store.connection import Store
 from kgneo.store.neighbourhood import neighbourhoods
 
-PATHS_EACH = 2
-MOST_NODES = 50
+HOPS = 3
+PATHS_PER_RESULT = 2
+MAX_NODES = 50
 
 
 def draw(
@@ -22,7 +25,7 @@ def draw(
 ) -> RelationGraph:
     """`search` gives the results for the text. It is called only when the text names no entity."""
     if output is not None and Path(output).suffix.lower() != ".svg":
-        raise InputError(f"--output {output}: pictures are SVG, so end the name in .svg.")
+        raise InputError(message("explore.not_svg", path=output))
     lang = language(text)
     notes: list[str] = []
     related: list[Result]
@@ -30,30 +33,31 @@ def draw(
         centre = resolve(store, text, notes)
         centres, related = [centre.entity.id], list(similar.nearest(store, centre, "default", k, selection, lang))
     else:
-        found = search()
-        related = [] if found.intent == "connection" else found.results
-        centres = list(dict.fromkeys(one.id for one in found.links or related[:1]))
+        answer = search()
+        related = [] if answer.intent == "connection" else answer.results
+        centres = list(dict.fromkeys(entity.id for entity in answer.links or related[:1]))
         if not centres:
-            raise InputError(f"Nothing in the graph matches {text!r}, so there is nothing to draw.")
-    related = [one for one in related if one.id not in centres][:MOST_NODES]
-    entities = neighbourhoods(store, [*centres, *(one.id for one in related)])
-    pairs = [(a, b, k) for at, a in enumerate(centres) for b in centres[at + 1 :] if not related]
-    pairs += [(centre, one.id, PATHS_EACH) for one in related for centre in centres]
-    routes = [
-        (rank, path)
-        for a, b, count in pairs
-        for rank, path in enumerate(paths.between(store, entities[a], entities[b], 3, count, Selection(), lang))
-    ]
-    nodes = {one: Named(one, entities[one].entity.name(lang)) for one in centres}
+            raise InputError(message("explore.nothing_to_draw", text=text))
+    related = [result for result in related if result.id not in centres][:MAX_NODES]
+    entities = neighbourhoods(store, [*centres, *(result.id for result in related)])
+    if related:
+        pairs, paths_per_pair = [(centre, result.id) for result in related for centre in centres], PATHS_PER_RESULT
+    else:
+        pairs, paths_per_pair = list(combinations(centres, 2)), k
+    ranked_paths = []
+    for source, target in pairs:
+        best = paths.between(store, entities[source], entities[target], HOPS, paths_per_pair, Selection(), lang)
+        ranked_paths += list(enumerate(best))
+    nodes = {centre: Named(centre, entities[centre].entity.name(lang)) for centre in centres}
     edges: dict[tuple[str, str, str], Fact] = {}
     # Every entity's best path goes in before any second one; a path that does not fit is dropped whole.
-    for _, path in sorted(routes, key=lambda route: (route[0], len(route[1].entities) > 2, -route[1].score)):
-        if len(nodes.keys() | {stop.id for stop in path.entities}) <= MOST_NODES:
+    for _, path in sorted(ranked_paths, key=lambda ranked: (ranked[0], len(ranked[1].entities) > 2, -ranked[1].score)):
+        if len(nodes.keys() | {stop.id for stop in path.entities}) <= MAX_NODES:
             nodes |= {stop.id: stop for stop in path.entities}
             edges |= {(fact.head, fact.relation, fact.tail): fact for fact in path.facts}
     cypher = query("explore/browser", ids="[" + ", ".join(map(literal, nodes)) + "]")
     graph = RelationGraph(
-        [one for one in related if one.id in nodes],
+        [result for result in related if result.id in nodes],
         centres,
         list(nodes.values()),
         list(edges.values()),
@@ -66,6 +70,6 @@ def draw(
         try:
             Path(output).expanduser().write_text(svg(graph), "utf-8")
         except OSError as error:
-            raise InputError(f"Cannot write {output}: {error.strerror}.") from error
-        graph.notes.append(f"Drew it in {output}.")
+            raise InputError(message("explore.cannot_write", path=output, cause=error.strerror)) from error
+        graph.notes.append(message("explore.drawn", path=output))
     return graph

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from kgneo.maths.arrays import Floats
 
+# The share of NGD in `coherence`.
 GAMMA = 0.5
 
 

@@ -11,9 +11,13 @@ from numpy.typing import NDArray
 from kgneo.maths.arrays import Floats
 
 T = TypeVar("T", bound=Hashable)
+# λ of the naive Bayes posterior.
 SMOOTHING = 0.9
 WALK_STEPS = 4
 NEAREST_CONCEPTS = 10
+# The default weighs a concept by (the share of the examples that it holds) ** 4 / (its size) ** 0.75.
+# No script fits these; benchmarks/explore_quality.py measures them on EgoSet and DBpedia-Entity.
+COVERAGE_EXPONENT, SIZE_EXPONENT = 4, 0.75
 
 
 @dataclass(frozen=True)
@@ -51,8 +55,8 @@ def naive_bayes(counts: Counts) -> Floats:
 
 def noisy_or(counts: Counts) -> Floats:
     """P(c|q) ∝ 1 - Π (1 - P(c|e))."""
-    chances = 1 - np.prod(1 - counts.examples / counts.example_totals[:, None], axis=0)
-    return np.asarray(chances / (chances.sum() + (counts.elsewhere / counts.example_totals).sum()))
+    probabilities = 1 - np.prod(1 - counts.examples / counts.example_totals[:, None], axis=0)
+    return np.asarray(probabilities / (probabilities.sum() + (counts.elsewhere / counts.example_totals).sum()))
 
 
 POSTERIORS = {"naive-bayes": naive_bayes, "noisy-or": noisy_or}
@@ -65,18 +69,18 @@ def entity_granularity(counts: Counts) -> Floats:
 
 def hitting_times(parents: Mapping[T, Mapping[T, float]], start: T, concepts: Sequence[T]) -> Floats:
     """The expected steps of an upward isA walk from `start` to each concept. A miss costs every step."""
-    place = {concept: at for at, concept in enumerate(concepts)}
+    columns = {concept: column for column, concept in enumerate(concepts)}
 
     @cache
     def walk(node: T, steps: int) -> Floats:
         above = parents.get(node, {})
         if steps and above:
             total = sum(above.values())
-            times = 1 + np.sum([weight / total * walk(one, steps - 1) for one, weight in above.items()], axis=0)
+            times = 1 + np.sum([weight / total * walk(parent, steps - 1) for parent, weight in above.items()], axis=0)
         else:
             times = np.full(len(concepts), float(steps))
-        if node in place:
-            times[place[node]] = 0
+        if node in columns:
+            times[columns[node]] = 0
         return np.asarray(times)
 
     return walk(start, WALK_STEPS)
@@ -110,6 +114,16 @@ def shared_weights(counts: Counts, groups: NDArray[np.int64]) -> Floats:
 
     Concepts of one group, such as the values of one relation, tend to say the same thing, so they share.
     """
-    held = (counts.examples > 0).mean(0)
-    weights = held**4 / counts.concept_totals**0.75 * (entity_granularity(counts) > 0)
-    return np.asarray(weights / np.sqrt(np.maximum(np.bincount(groups, held**4 * (weights > 0))[groups], 1)))
+    coverage = (counts.examples > 0).mean(0) ** COVERAGE_EXPONENT
+    weights = np.where(entity_granularity(counts) > 0, coverage / counts.concept_totals**SIZE_EXPONENT, 0)
+    group_coverage = np.bincount(groups, np.where(weights > 0, coverage, 0))
+    return np.asarray(weights / np.sqrt(np.maximum(group_coverage[groups], 1)))
+
+
+def explanatory_power(contributions: Floats, coverage: Floats) -> Floats:
+    """How well each concept both holds the examples and accounts for the first results.
+
+    `contributions` has shape (results, concepts), best result first; the result at rank r counts 1 / r².
+    """
+    rank_weights = 1 / np.arange(1, len(contributions) + 1) ** 2
+    return np.asarray(rank_weights @ contributions * coverage**COVERAGE_EXPONENT)
