@@ -153,7 +153,7 @@ def test_columns_by_number(write):
         ("a.csv", 'head,relation,tail\n"a,x",b,c\n"a,b,c\nd,e,f\n', "line 3: a quote is not closed"),
         ("a.csv", f"head,relation,tail\n{'x' * 9000},b,c\n", "line 2: the head has 9,000 characters"),
         ("a.jsonl", '{"head": "a", "relation": "b", "tail": "c"}\n{"head"\n', "line 2: not valid JSON"),
-        ("a.csv.gz", gzip.compress(CLEAN.encode())[:-9], "cannot be read"),
+        ("a.csv.gz", gzip.compress(CLEAN.encode(), mtime=0)[:-9], "cannot be read"),
         ("a.parquet", "not parquet", "cannot be read as Parquet"),
         ("a.xlsx", "not a workbook", "cannot be read as a workbook"),
     ],

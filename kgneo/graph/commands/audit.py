@@ -6,22 +6,10 @@ from typing import Annotated, Unpack
 from kgneo.errors import InputError
 from kgneo.graph.base import Base
 from kgneo.graph.declaring import READS, RECORDS, WRITES, Argument, Option, command
-from kgneo.graph.options import (
-    K,
-    Reading,
-    Scheduler,
-    Tables,
-    Types,
-    Where,
-    methods,
-)
+from kgneo.graph.options import K, Reading, Scheduler, Tables, Types, Where, methods
 from kgneo.ingest.options import read_options
 from kgneo.language.messages import message
-from kgneo.results import (
-    Audit,
-    Checked,
-    Report,
-)
+from kgneo.results import Audit, Checked, Report
 
 Head = Annotated[str, Argument("The fact's head, by id or name.")]
 Relation = Annotated[str, Argument("Its relation.")]

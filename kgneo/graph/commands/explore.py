@@ -4,22 +4,9 @@ from typing import Annotated
 
 from kgneo.graph.base import Base
 from kgneo.graph.declaring import READS, Argument, Option, Texts, command
-from kgneo.graph.options import (
-    Entity,
-    K,
-    Trusted,
-    Types,
-    Where,
-    methods,
-)
+from kgneo.graph.options import Entity, K, Trusted, Types, Where, methods
 from kgneo.ingest.options import many
-from kgneo.results import (
-    Paths,
-    Result,
-    Results,
-    Similarity,
-    Suggestions,
-)
+from kgneo.results import Paths, Result, Results, Similarity, Suggestions
 
 
 class ExploreCommands(Base):

@@ -6,18 +6,9 @@ from typing import Annotated, Unpack
 
 from kgneo.graph.base import Base
 from kgneo.graph.declaring import RECORDS, WRITES, Argument, Option, Pairs, Texts, command
-from kgneo.graph.options import (
-    Reading,
-    Tables,
-    Time,
-    Yes,
-)
+from kgneo.graph.options import Reading, Tables, Time, Yes
 from kgneo.ingest.options import many, pairs, read_options
-from kgneo.results import (
-    Adopted,
-    Loaded,
-    Report,
-)
+from kgneo.results import Adopted, Loaded, Report
 
 Triples = Annotated[Tables, Option("Columns: head, relation, tail.", "FILE")]
 Attributes = Annotated[Tables, Option("Columns: head, relation, tail; the tail is a plain value.", "FILE")]

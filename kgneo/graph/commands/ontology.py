@@ -4,18 +4,9 @@ from typing import Annotated
 
 from kgneo.graph.base import Base
 from kgneo.graph.declaring import READS, WRITES, Argument, Option, Texts, command
-from kgneo.graph.options import (
-    K,
-    Types,
-    Where,
-)
+from kgneo.graph.options import K, Types, Where
 from kgneo.ingest.options import many
-from kgneo.results import (
-    Parent,
-    Proposal,
-    Report,
-    Results,
-)
+from kgneo.results import Parent, Proposal, Report, Results
 
 
 class OntologyCommands(Base):

@@ -4,19 +4,9 @@ from typing import Annotated, Unpack
 
 from kgneo.graph.base import Base
 from kgneo.graph.declaring import READS, WRITES, Argument, Option, Pairs, Texts, command
-from kgneo.graph.options import (
-    Reading,
-    Scheduler,
-    Tables,
-    Time,
-    Yes,
-    methods,
-)
+from kgneo.graph.options import Reading, Scheduler, Tables, Time, Yes, methods
 from kgneo.ingest.options import many, pairs, read_options
-from kgneo.results import (
-    Report,
-    Status,
-)
+from kgneo.results import Report, Status
 
 Labels = Annotated[Tables, Option("The command's input, with the right answers.", "FILE")]
 TaskMethod = Annotated[str, methods("one of the command's own methods")]

@@ -5,28 +5,10 @@ from typing import Annotated
 from kgneo.errors import InputError
 from kgneo.graph.base import Base
 from kgneo.graph.declaring import READS, WRITES, Argument, Bounds, Option, Texts, command
-from kgneo.graph.options import (
-    MOST_REMOTE_RESULTS,
-    Entity,
-    K,
-    Language,
-    Scheduler,
-    Trusted,
-    Types,
-    Where,
-    methods,
-)
+from kgneo.graph.options import MOST_REMOTE_RESULTS, Entity, K, Language, Scheduler, Trusted, Types, Where, methods
 from kgneo.ingest.options import language_of, many
 from kgneo.language.messages import message
-from kgneo.results import (
-    Critique,
-    Profile,
-    Push,
-    Recommendations,
-    Report,
-    Result,
-    Results,
-)
+from kgneo.results import Critique, Profile, Push, Recommendations, Report, Result, Results
 
 User = Annotated[str | None, Argument("For this user.", "ID", or_option=True)]
 Like = Annotated[Texts, Option("For someone who likes these.", "ITEM", greedy=True)]

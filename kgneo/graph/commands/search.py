@@ -6,25 +6,9 @@ from typing import Annotated
 
 from kgneo.graph.base import Base
 from kgneo.graph.declaring import READS, Argument, Option, Texts, command
-from kgneo.graph.options import (
-    Entity,
-    K,
-    Language,
-    Trusted,
-    Types,
-    Where,
-    methods,
-)
+from kgneo.graph.options import Entity, K, Language, Trusted, Types, Where, methods
 from kgneo.ingest.options import language_of, many
-from kgneo.results import (
-    Card,
-    Description,
-    Link,
-    RelationGraph,
-    Result,
-    Results,
-    Search,
-)
+from kgneo.results import Card, Description, Link, RelationGraph, Result, Results, Search
 
 
 class SearchCommands(Base):

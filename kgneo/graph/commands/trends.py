@@ -4,22 +4,9 @@ from typing import Annotated
 
 from kgneo.graph.base import Base
 from kgneo.graph.declaring import READS, Argument, Bounds, Option, Texts, command
-from kgneo.graph.options import (
-    MOST_REMOTE_RESULTS,
-    K,
-    Language,
-    Time,
-    Types,
-    Where,
-    methods,
-)
+from kgneo.graph.options import MOST_REMOTE_RESULTS, K, Language, Time, Types, Where, methods
 from kgneo.ingest.options import language_of, many
-from kgneo.results import (
-    Concept,
-    Results,
-    Topic,
-    Trending,
-)
+from kgneo.results import Concept, Results, Topic, Trending
 
 
 class TrendCommands(Base):
