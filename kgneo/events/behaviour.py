@@ -9,7 +9,7 @@ import numpy as np
 from kgneo.errors import InputError
 from kgneo.events import cleaning
 from kgneo.events.events import Events, whole_log
-from kgneo.events.interactions import Interactions, aggregate, event_weights, rating_scale
+from kgneo.events.interactions import VOTES, Interactions, aggregate, event_weights, rating_scale
 from kgneo.events.rules import CLICK_HALF_LIFE, rules_of
 from kgneo.ingest.actions import OPINIONS
 from kgneo.maths.arrays import Column
@@ -83,10 +83,10 @@ class Behaviour:
     def report(self) -> dict[str, int]:
         found = cleaning.report(self.events)
         if (rate := self.action("rate")) >= 0:
-            off = f"SELECT count(*) FROM marked WHERE a = {rate} AND NOT coalesce(value BETWEEN 0 AND $top, false)"
+            off = f"SELECT count(*) FROM marked WHERE a = {rate} AND NOT coalesce(value BETWEEN $low AND $top, false)"
             found |= {
                 "rating scale": round(self.scale),
-                "ratings off the scale": self.events.value(off, top=self.scale),
+                "ratings off the scale": self.events.value(off, low=-1 if self.scale == VOTES else 0, top=self.scale),
             }
         return found | {"sessions": self._kept.value("SELECT count(DISTINCT session) FROM kept")}
 

@@ -11,8 +11,10 @@ import duckdb
 from numpy.typing import NDArray
 
 from kgneo.errors import InputError
+from kgneo.events.interactions import high_rating
 from kgneo.ingest.actions import action_of
-from kgneo.ingest.events import COLUMNS, YEAR_2200
+from kgneo.ingest.events import COLUMNS
+from kgneo.ingest.times import YEAR_2200
 from kgneo.queries import query
 from kgneo.store.connection import Store
 from kgneo.store.log import Block, State
@@ -64,11 +66,12 @@ class Events:
         return list(self.run(text, **parameters).fetchnumpy().values())
 
     def high_rating(self) -> float | None:
-        """The rating that four fifths do not pass, so that a few typos do not change the scale."""
-        found: float | None = self.value(
-            "SELECT quantile_disc(value, 0.8) FROM events WHERE action = 'rate' AND value > 0"
-        )
-        return found
+        """The rating that four fifths do not pass, so that a few typos do not change the scale; or 1, for votes."""
+        high, highest, lowest, count = self.run(
+            """SELECT quantile_disc(value, 0.8) FILTER (value > 0), max(value), min(value), count(value)
+            FROM events WHERE action = 'rate'"""
+        ).fetchone()
+        return high_rating(high, highest, lowest, count) if count else None
 
     def path(self, name: str) -> Path:
         return Path(self._folder.name, name)

@@ -6,8 +6,9 @@ from typing import Any
 
 from kgneo.errors import InputError
 from kgneo.ingest.actions import action_of
-from kgneo.ingest.events import instant, number_of, spelled_time
+from kgneo.ingest.events import number_of
 from kgneo.ingest.tables import BadRowError, checked, text
+from kgneo.ingest.times import instant, spelled_time
 from kgneo.ingest.values import Spelling
 from kgneo.results import Report
 from kgneo.store.connection import Store
@@ -29,7 +30,8 @@ def record(store: Store, given: Mapping[str, Any]) -> Report:
     if action_of(event.get("action")) == "rate" and event.get("value") is None:
         raise InputError("A rating needs a value.")
     event["time"] = spelled_time(
-        instant(event["time"], "time") if "time" in event else time.time() * 1000, "milliseconds"
+        instant(event["time"], "time", store.settings.time_zone) if "time" in event else time.time() * 1000,
+        "milliseconds",
     )
     write_out_of_turn(store, statement("app/record_event", event=event))
     return Report({"events added": 1})

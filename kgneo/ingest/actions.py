@@ -20,15 +20,18 @@ WEIGHTS = {
 # A user's latest opinion of an item overrules whatever else they did with it.
 OPINIONS = ("like", "dislike", "rate")
 NO_ITEM = ("search",)
+# What was shown and not chosen, and a purchase that was undone. They are kept, and show no interest.
+IMPRESSION, CANCEL, RETURN = NEUTRAL = ("impression", "cancel", "return")
 _SPELLINGS = {
-    "view": "view views viewed pv pageview visit read watch play listen detail 浏览 查看 阅读 观看 播放",
-    "click": "click clicks clicked tap open 点击",
-    "cart": "cart addtocart addcart basket wishlist 加购 购物车 加入购物车",
+    "view": "view views viewed pv pageview visit read watch play listen detail viewitem productview "
+    "productviewed watched played 浏览 查看 阅读 观看 播放",
+    "click": "click clicks clicked tap open selectitem 点击",
+    "cart": "cart addtocart addcart basket wishlist addtowishlist addedtocart 加购 购物车 加入购物车",
     "repost": "repost retweet share 转发 分享",
-    "like": "like likes liked favorite favourite fav collect bookmark upvote thumbsup 喜欢 点赞 赞 收藏",
+    "like": "like likes liked favorite favourite fav collect bookmark upvote thumbsup up 好评 喜欢 点赞 赞 收藏",
     "purchase": "purchase purchases purchased buy bought order transaction 购买 下单",
     "rate": "rate rated rating 评分 打分",
-    "dislike": "dislike dislikes disliked downvote thumbsdown notinterested 不喜欢 不感兴趣 踩",
+    "dislike": "dislike dislikes disliked downvote thumbsdown notinterested down 差评 不喜欢 不感兴趣 踩",
     "search": "search searched query 搜索 查询",
     "follow": "follow 关注",
     "edit": "edit edited update rewrite 编辑 修改",

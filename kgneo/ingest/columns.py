@@ -7,12 +7,15 @@ from dataclasses import dataclass
 
 from kgneo import limits
 from kgneo.errors import InputError
-from kgneo.ingest.headings import Heading, heading, heading_key
+from kgneo.ingest.headings import Heading, heading, heading_key, heading_words, id_stem
 from kgneo.ingest.options import ReadOptions, Row
 
 # How far down a file the header may stand.
 HEADER_ROWS = 30
+# In an option, where a column or a type would stand.
+NO_COLUMN = "none"
 _LANGUAGE = re.compile(r"(name|aliases|description)(?:@([a-z]{2,3}(?:-\w+)*)|[ _.-](zh|en))", re.IGNORECASE)
+_KEY_HEADING = re.compile(r"[a-z]{3,20}id|(?i:code|sku|asin|isbn|uuid)|\w{1,20}[ _]?(?:[Nn]ame|名称)|货号|编码")
 _ID_ENDING = re.compile(r"([ _]id|Id|ID|编号)$")
 
 
@@ -52,6 +55,8 @@ ENTITIES = Kind(
     ("id", "name"),
 )
 TRIPLES = Kind("triples", _FACT, tuple(_FACT), tuple(_FACT))
+# Facts whose relation is given for the whole table.
+EDGES = Kind("triples", {end: _FACT[end] for end in ("head", "tail")}, ("head", "tail"), ("head", "tail"))
 ATTRIBUTES = Kind("attributes", {**_FACT, "datatype": "datatype"}, tuple(_FACT), tuple(_FACT))
 RELATIONS = Kind(
     "relations", {"id": f"{_ID} relation 关系", **_NAMES, "description": "description 描述"}, ("id",), ("id", "name")
@@ -65,8 +70,11 @@ DOCUMENTS = Kind(
 EVENTS = Kind(
     "events",
     {
-        "user": "user userid uid customer customerid visitorid 用户 用户id 用户编号",
-        "item": "item itemid product productid article articleid movieid postid entity sku url 物品 商品 物品id 商品id",
+        "user": "user userid uid customer customerid visitorid 用户 用户id 用户编号 reviewerid memberid buyerid "
+        "clientid accountid readerid visitor distinctid userpseudoid username 会员id 会员编号 客户id 客户编号 买家id",
+        "item": "item itemid product productid article articleid movieid postid entity sku url 物品 商品 物品id 商品id "
+        "asin parentasin isbn stockcode skuid goodsid bookid filmid songid trackid videoid newsid courseid gameid "
+        "contentid businessid recipeid 商品编号 商品编码 物品编号",
         "action": "action event eventtype behavior behaviour behaviortype type 行为 动作 行为类型",
         "time": "time timestamp datetime eventtime createdat ts date 时间 时间戳 日期",
         "value": "value rating stars score quantity 评分 数量",
@@ -75,10 +83,14 @@ EVENTS = Kind(
         "session": "session sessionid orderid invoice 会话 订单号",
         "event_id": "eventid 事件id",
         "target_user": "targetuser 目标用户",
+        # Only `--column` names these: each is the value, with what it means.
+        "rating": "",
+        "quantity": "",
     },
     ("user", "item"),
     ("user", "item"),
 )
+KINDS = (ENTITIES, TRIPLES, ATTRIBUTES, RELATIONS, DOCUMENTS, EVENTS)
 
 
 @dataclass(frozen=True)
@@ -142,6 +154,17 @@ def _match_entity_columns(names: list[str], roles: dict[str, int], chosen: Mappi
         roles["id"] = 0
     elif "name" in roles:
         roles["id"] = roles["name"]
+    elif names and _is_heading_of_key(names):
+        roles["id"] = 0
+
+
+def _is_heading_of_key(names: list[str]) -> bool:
+    """Whether the first cell is a heading such as `StockCode`, `orderid` or `productName`, and not a value."""
+    if any(name[:1].isdigit() for name in names) or len(heading_words(names[0])) > 2:
+        return False
+    if " " in names[0] and len(names) <= len(ENTITIES.positions):
+        return False
+    return bool(id_stem(names[0]) or _KEY_HEADING.fullmatch(names[0]))
 
 
 def filled(cells: Sequence[object]) -> int:
@@ -178,7 +201,7 @@ def find_header(rows: Sequence[Row], kind: Kind, options: ReadOptions, origin: s
     """The header of a table, given its first rows; or columns by position, where it has none."""
     header = recognise(rows, kind, options) or _by_position(rows, kind, options, origin)
     for ours, theirs in options.column.items():
-        if ours in kind.columns and ours not in header.roles:
+        if ours in kind.columns and ours not in header.roles and (theirs != NO_COLUMN or ours in kind.required):
             raise InputError(f"{origin} has no column {theirs!r}. Its columns are {_listed(header.names)}.")
     return header
 
@@ -213,7 +236,9 @@ def _looks_like_header(rows: Sequence[Row], kind: Kind, options: ReadOptions) ->
     if (set(first) - {""}) & {cell for row in below for cell in row}:
         return False
     known = [first[at] for at in match(first, kind, {}).values()]
-    if any(len(cell) > 1 for cell in known) or any(not one.isdecimal() for one in options.column.values()):
+    if any(len(cell) > 1 for cell in known) or any(
+        not one.isdecimal() for one in set(options.column.values()) - {NO_COLUMN}
+    ):
         return True
     if not all(re.fullmatch(r"[^\W\d][\w .-]{0,30}", cell) for cell in first):
         return False

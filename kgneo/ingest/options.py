@@ -6,6 +6,7 @@ from typing import Any
 
 from kgneo import limits
 from kgneo.errors import InputError
+from kgneo.ingest.zones import zone_name
 
 # A row's line or row number, and its cells.
 Row = tuple[int, list[Any]]
@@ -15,7 +16,8 @@ Row = tuple[int, list[Any]]
 class ReadOptions:
     """Everything is found from the file unless it is given here.
 
-    `column` maps one of our columns to a column of the file, by its name or by its number from 1.
+    `column` maps one of our columns to a column of the file, by its name or by its number from 1. `id_space`
+    maps a column to the type whose ids it holds.
     """
 
     column: Mapping[str, str] = field(default_factory=dict)
@@ -26,9 +28,12 @@ class ReadOptions:
     sheet: str | None = None
     date_order: str | None = None
     decimal: str | None = None
-    list_separator: str = "|"
+    list_separator: str | None = None
     relation_column: Sequence[str] = ()
     entity_type: str | None = None
+    relation: str | None = None
+    id_space: Mapping[str, str] = field(default_factory=dict)
+    time_zone: str | None = None
     skip_bad_rows: bool = False
 
     def __post_init__(self) -> None:
@@ -71,6 +76,9 @@ def read_options(given: Mapping[str, Any]) -> ReadOptions:
     chosen = {name: value for name, value in given.items() if value is not None}
     chosen["column"] = pairs(chosen.get("column", ()), "--column OURS=THEIRS, such as --column head=drug")
     chosen["relation_column"] = many(chosen.get("relation_column"))
+    chosen["id_space"] = pairs(chosen.get("id_space", ()), "--id-space COLUMN=TYPE, such as --id-space shipVia=Shipper")
+    if "time_zone" in chosen:
+        chosen["time_zone"] = zone_name(chosen["time_zone"])
     return ReadOptions(**chosen)
 
 

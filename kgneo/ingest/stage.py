@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -49,6 +49,8 @@ class Stage:
         self.written = bytearray()
         # Each file of checked events, whether its second column of times holds, and the action of a bare value.
         self.events: list[tuple[Path, bool, str]] = []
+        # The zone that this load sets for the log's times.
+        self.time_zone: str | None = None
         self._folder: TemporaryDirectory[str] | None = None
         self._buffers: dict[str, list[tuple[Any, ...]]] = {"facts": [], "vals": [], "documents": []}
         # An unnamed SQLite database lives in a temporary file that is gone even after a kill.
@@ -115,6 +117,19 @@ class Stage:
 
     def add_document(self, entity_id: str, text: str, source: int) -> None:
         self._add("documents", (entity_id, text, source))
+
+    def join(self, same: Mapping[str, str]) -> None:
+        """Make each entity among the keys one with the entity of the id that it maps to."""
+        if not same:
+            return
+        before, mentions = list(self.entities), self.mentions
+        self.entities, self.mentions = {}, []
+        numbers = [self.entity(same.get(entity_id, entity_id), None) for entity_id in before]
+        for number, bits in zip(numbers, mentions, strict=True):
+            self.mentions[number] |= bits
+        self._database.create_function("renumbered", 1, numbers.__getitem__, deterministic=True)
+        self._select("UPDATE facts SET head = renumbered(head), tail = renumbered(tail)")
+        self._select("UPDATE vals SET entity = renumbered(entity)")
 
     def typed(self, field: int, value: str) -> tuple[Field, Any]:
         found = self.fields[field]

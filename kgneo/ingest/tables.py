@@ -1,5 +1,6 @@
 """Open any source as a table: a header, and rows of text cells."""
 
+import ast
 import datetime
 import json
 import math
@@ -10,7 +11,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -24,13 +25,22 @@ from kgneo.ingest.options import ReadOptions, Row
 from kgneo.ingest.values import Spelling
 from kgneo.language.messages import message
 
+JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
+PARQUET_SUFFIXES = (".parquet", ".pq")
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 ERRORS_SHOWN = 10
 ROWS_SHOWN = 5
+LIST_SEPARATOR = "|"
 # A spreadsheet runs a cell that starts like this as a formula, unless an apostrophe stands before it.
 FORMULA = re.compile(r"'*(?:[=@\t\r]|[+-](?![\d.]+$))")
-_JSON_LIST = re.compile(r'\[".*"\]', re.DOTALL)
+# A list of texts, as JSON or Python writes it.
+_WRITTEN_LIST = re.compile(r"""\[(?:["'].*["'])?\]""", re.DOTALL)
+_PYTHON_LIST_LENGTH = 100_000
 # A spreadsheet shows a number of twelve digits or more like this, and saves what it shows.
 _ROUNDED = re.compile(r"[1-9](?:[.,]\d{1,16})?[Ee]\+(?:1[1-9]|[23]\d)")
+_SUFFIX = re.compile(r", ?(?:Jr|Sr|Inc|Ltd|LLC|Co|II|III|The)\b\.?", re.IGNORECASE)
+# How databases export a missing cell. In other spellings these are names.
+NULLS = ("\\N", "NULL")
 _NOT_DATA = re.compile(r"```\w*|sep=.?")
 
 
@@ -38,7 +48,7 @@ class BadRowError(ValueError):
     """What is wrong with one row. The table adds the file and the line."""
 
 
-@dataclass
+@dataclass(eq=False)
 class Table:
     """A table being read. `notes` say what was passed over, so that nothing is dropped silently."""
 
@@ -47,6 +57,11 @@ class Table:
     header: Header
     options: ReadOptions
     rows: Iterator[Row]
+    # The cells of the first rows, and a way to read all rows once more.
+    top: list[list[Any]]
+    again: Callable[[], Iterator[Row]]
+    # The file's name without its extensions.
+    stem: str
     notes: list[str] = field(default_factory=list)
     # The header's cells as they stand in the file.
     written_header: list[Any] = field(default_factory=list)
@@ -54,6 +69,9 @@ class Table:
     line: int = 0
     sample: list[list[Any]] = field(default_factory=list)
     relation_columns: dict[int, str] = field(default_factory=dict)
+    # What stands before each id of a column, and what parts the values of a column of lists.
+    prefixes: dict[int, str] = field(default_factory=dict)
+    separators: dict[int, str] = field(default_factory=dict)
     # For a column of typed values: its spelling, given the row.
     spellings: dict[int, Callable[[list[Any]], Spelling | None]] = field(default_factory=dict)
     _decimal_marks: set[str] = field(default_factory=set)
@@ -94,7 +112,8 @@ class Table:
         """What each column is read as."""
         uses = dict.fromkeys(self.spellings, "property") | dict.fromkeys(self.relation_columns, "relation")
         for role, at in self.header.roles.items():
-            uses[at] = "id and name" if at == self.header.roles.get("id") == self.header.roles.get("name") else role
+            is_both = at == self.header.roles.get("id") == self.header.roles.get("name")
+            uses[at] = "id and name" if is_both else role.partition("#")[0]
         return {name: uses.get(at, "not loaded") for at, name in enumerate(self.header.names)}
 
     def typed(self, cells: list[Any]) -> dict[str, Any]:
@@ -102,29 +121,63 @@ class Table:
         row = dict(zip(self.header.names, cells, strict=True))
         for at, find in self.spellings.items():
             if spelling := find(cells):
-                values = [spelling.parse(one) for one in self.split(cells[at])]
+                values = [spelling.parse(one) for one in self.split(cells[at], at)]
                 row[self.header.names[at]] = values[0] if len(values) == 1 else values or None
         return row
 
-    def spelling(self, name: str) -> Spelling:
+    def first_values(self, at: int) -> list[str]:
+        """A column's values in the first rows, without the empty ones."""
+        return [value for cells in self.top for value in _filled(cells[at])]
+
+    def values(self, at: int, rows: int | None = None) -> Iterator[str]:
+        """A column's values in all rows, or in so many, without the empty ones. The source is read again."""
+        for _, cells in islice(self.again(), rows):
+            if at < len(cells) and cells != self.written_header:
+                yield from _filled(cells[at])
+
+    def id_in(self, at: int, value: Any, what: str) -> str:
+        """The id of the entity that a value of this column means."""
+        entity_id, prefix = checked_id(value, what), self.prefixes.get(at)
+        return prefix + entity_id if prefix and not entity_id.startswith(prefix) else entity_id
+
+    def spelling(self, name: str, declared_number: bool = False) -> Spelling:
         """For the values of one column or attribute."""
-        return Spelling(self.options, "';'" in self.form, name, self._decimal_marks)
+        options = replace(self.options, decimal="point") if declared_number else self.options
+        return Spelling(options, "';'" in self.form, name, self._decimal_marks)
 
     def place(self) -> str:
         return f"{self.origin}, line {self.line}"
 
-    def split(self, cell: Any) -> list[str]:
-        """The values of a cell that may hold several."""
-        if isinstance(cell, str) and not _JSON_LIST.fullmatch(cell):
-            cell = [one.strip() for one in cell.split(self.options.list_separator)]
-        return whole(cell)
+    def split(self, cell: Any, at: int | None = None) -> list[str]:
+        """The values of a cell that may hold several, in the column `at`."""
+        if not isinstance(cell, str) or _WRITTEN_LIST.fullmatch(cell):
+            return whole(cell)
+        separator = self.options.list_separator
+        if at is not None:
+            declared = self.header.headings[at]
+            if declared.datatype and not declared.separator:
+                return whole([cell])
+            separator = separator or self.separators.get(at) or (declared.separator if "|" not in cell else None)
+        # The comma of `1,234` or of `April 3, 2024` parts nothing.
+        if separator == "," and at not in self.relation_columns and Spelling().parse(cell) != cell:
+            return [cell]
+        return whole(parts(cell, separator or LIST_SEPARATOR))
+
+
+def parts(cell: str, separator: str) -> list[str]:
+    """The values of a list. The comma of `Sammy Davis, Jr.` parts nothing."""
+    if separator != ",":
+        return [part.strip() for part in cell.split(separator)]
+    shielded = _SUFFIX.sub(lambda suffix: suffix[0].replace(",", "\0"), cell)
+    return [part.replace("\0", ",").strip() for part in shielded.split(",")]
 
 
 def whole(cell: Any) -> list[str]:
     """The values of a cell in which the list separator is plain text: one, unless the cell is a JSON list."""
-    if isinstance(cell, str) and _JSON_LIST.fullmatch(cell):
-        with suppress(ValueError):
-            cell = [text(one) for one in json.loads(cell)]
+    if isinstance(cell, str) and _WRITTEN_LIST.fullmatch(cell):
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError):
+            is_python = cell.startswith("['") and len(cell) <= _PYTHON_LIST_LENGTH
+            cell = [text(one) for one in (ast.literal_eval(cell) if is_python else json.loads(cell))]
     return [one for one in (cell if isinstance(cell, list) else [cell]) if one]
 
 
@@ -138,7 +191,7 @@ def open_table(source: Any, kind: Kind, options: ReadOptions | None = None) -> T
     options = options or ReadOptions()
     origin = str(source) if is_path(source) else f"the {kind.name} table"
     form, raw = _open(source, kind, options)
-    rows = (row for row in raw if any(row[1]) and not (len(row[1]) == 1 and _NOT_DATA.fullmatch(str(row[1][0]))))
+    rows = _data_rows(raw())
     top = first_rows(rows, row_size)
     if not top:
         raise InputError(f"{origin} is empty. If it is an export, check that the export finished.")
@@ -148,7 +201,17 @@ def open_table(source: Any, kind: Kind, options: ReadOptions | None = None) -> T
         header = find_header(top[:1], kind, replace(options, header=True), origin)
     else:
         header = find_header(top, kind, options, origin)
-    table = Table(origin, form, header, options, chain(top[header.rows :], rows))
+    width = len(header.names)
+    table = Table(
+        origin,
+        form,
+        header,
+        options,
+        rows=chain(top[header.rows :], rows),
+        top=[(cells + [""] * width)[:width] for _, cells in top[header.rows :]],
+        again=lambda: islice(_data_rows(raw()), header.rows, None),
+        stem=Path(Path(source).name.removesuffix(".gz")).stem if is_path(source) else "",
+    )
     named = header.rows > 0 and header.names[0] in (heading(top[header.rows - 1][1][0]).name, "column 1")
     named = named and any(not name.startswith("column ") for name in header.names)
     if named:
@@ -158,6 +221,14 @@ def open_table(source: Any, kind: Kind, options: ReadOptions | None = None) -> T
     if above := top[: header.rows - named]:
         table.notes.append(f"passed over what stands above the table, lines {above[0][0]} to {above[-1][0]}")
     return table
+
+
+def _data_rows(rows: Iterator[Row]) -> Iterator[Row]:
+    return (row for row in rows if any(row[1]) and not (len(row[1]) == 1 and _NOT_DATA.fullmatch(str(row[1][0]))))
+
+
+def _filled(cell: Any) -> list[str]:
+    return [value for value in (cell if isinstance(cell, list) else [cell]) if value and value not in NULLS]
 
 
 def is_path(source: Any) -> bool:
@@ -176,20 +247,22 @@ def extension(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
-def _open(source: Any, kind: Kind, options: ReadOptions) -> tuple[str, Iterator[Row]]:
+def _open(source: Any, kind: Kind, options: ReadOptions) -> tuple[str, Callable[[], Iterator[Row]]]:
+    """The source's form in words, and a function that reads it from the start."""
     if not is_path(source):
-        return type(source).__name__, _as_text(structured.frame_rows(source))
+        return type(source).__name__, lambda: _as_text(structured.frame_rows(source))
     path = existing(source)
     suffix = extension(path)
-    if suffix in (".jsonl", ".ndjson", ".json"):
-        return "JSON", _as_text(structured.json_rows(path, options.encoding or find_encoding(path)))
-    if suffix in (".parquet", ".pq"):
-        return "Parquet", _as_text(structured.parquet_rows(path))
-    if suffix in (".xlsx", ".xlsm", ".xls", ".ods"):
-        return "workbook", _as_text(structured.workbook_rows(path, options.sheet, kind.name))
+    if suffix in JSON_SUFFIXES:
+        encoding = options.encoding or find_encoding(path)
+        return "JSON", lambda: _as_text(structured.json_rows(path, encoding))
+    if suffix in PARQUET_SUFFIXES:
+        return "Parquet", lambda: _as_text(structured.parquet_rows(path))
+    if suffix in WORKBOOK_SUFFIXES:
+        return "workbook", partial(iter, list(_as_text(structured.workbook_rows(path, options.sheet, kind.name))))
     table = Delimited(path, kind, options)
     clean = _unguard if table.quoted else _clean
-    return table.describe(), ((number, list(map(clean, cells))) for number, cells in table.rows())
+    return table.describe(), lambda: ((number, list(map(clean, cells))) for number, cells in table.rows())
 
 
 _nfc = partial(unicodedata.normalize, "NFC")

@@ -16,7 +16,7 @@ _CLOCK = r"(?:[T :] ?(\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?) ?(Z|UTC
 _YEAR_FIRST = re.compile(r"(\d{4}) ?[-/.年] ?(\d{1,2}) ?[-/.月] ?(\d{1,2})日?" + _CLOCK, re.ASCII)
 _YEAR_LAST = re.compile(r"(\d{1,2})[-/.](\d{1,2})[-/.](\d{4})" + _CLOCK, re.ASCII)
 # Where the year has two digits too, only the user can say which part is which.
-_SHORT_DATE = re.compile(r"(\d{1,2})[-/](\d{1,2})[-/](\d\d)" + _CLOCK, re.ASCII)
+SHORT_DATE = re.compile(r"(\d{1,2})[-/](\d{1,2})[-/](\d\d)" + _CLOCK, re.ASCII)
 _WEEKDAY = r"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{0,6},? )?"
 _DAY_MONTH = re.compile(
     _WEEKDAY + r"(\d{1,2})(?:st|nd|rd|th)?[ /-]([A-Za-z]{3,9})\.?,?[ /-](\d{4}|\d\d)" + _CLOCK, re.ASCII
@@ -141,9 +141,7 @@ class Spelling:
     def _date(self, value: str) -> datetime.date | None:
         if found := _YEAR_FIRST.fullmatch(value):
             year, month, day = found[1], found[2], found[3]
-        elif found := _YEAR_LAST.fullmatch(value) or (
-            _SHORT_DATE.fullmatch(value) if self.options.date_order else None
-        ):
+        elif found := _YEAR_LAST.fullmatch(value) or (SHORT_DATE.fullmatch(value) if self.options.date_order else None):
             order = self.options.date_order or ("dmy" if int(found[1]) > 12 else min(self._orders or {"dmy"}))
             day, month = (found[1], found[2]) if order == "dmy" else (found[2], found[1])
             year = found[3]

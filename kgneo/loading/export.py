@@ -10,8 +10,9 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from kgneo.errors import ConfirmationError, InputError
-from kgneo.ingest.events import COLUMNS, spelled_time
+from kgneo.ingest.events import COLUMNS
 from kgneo.ingest.tables import guarded
+from kgneo.ingest.times import spelled_time
 from kgneo.ingest.values import Spelling
 from kgneo.loading.record import spelled
 from kgneo.queries import query

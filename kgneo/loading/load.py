@@ -7,12 +7,14 @@ from typing import Any
 
 from kgneo import limits
 from kgneo.errors import ConfirmationError, InputError
-from kgneo.ingest import readers
-from kgneo.ingest.columns import ENTITIES, EVENTS
-from kgneo.ingest.events import read_events
+from kgneo.ingest import columns, folders
+from kgneo.ingest.columns import EVENTS, Kind
+from kgneo.ingest.inputs import read_tables
 from kgneo.ingest.options import ReadOptions
 from kgneo.ingest.stage import Stage, check_count
-from kgneo.ingest.tables import Table, existing, extension, is_path, open_table
+from kgneo.ingest.stored import Stored
+from kgneo.ingest.tables import Table, existing, extension, is_path
+from kgneo.ingest.zones import UTC
 from kgneo.language.messages import message
 from kgneo.loading import bulk
 from kgneo.loading.facts import BESIDE
@@ -20,28 +22,23 @@ from kgneo.loading.merge import Merge
 from kgneo.queries import query
 from kgneo.results import Loaded, TableReport
 from kgneo.server.database import Database
-from kgneo.store import naming
+from kgneo.store import log, naming
 from kgneo.store.connection import Store
 from kgneo.store.writer import statement, writing
 
 Inputs = Mapping[str, Sequence[Any]]
-READERS = [*readers.READERS, (EVENTS, read_events)]
-KINDS = [kind.name for kind, _ in READERS]
+KINDS = [kind.name for kind in columns.KINDS]
 
 
-def gather(folder: str | Path | None, given: Mapping[str, Any]) -> Inputs:
-    """Each kind's tables as a list, with those files of a folder that are named after a kind."""
+def gather(folder: str | Path | None, given: Mapping[str, Any], options: ReadOptions | None = None) -> Inputs:
+    """Each kind's tables as a list, with those of a folder."""
     inputs = {kind: _tables(one) for kind, one in given.items()}
     if folder is not None:
         path = Path(folder).expanduser()
-        files = sorted(one for one in path.iterdir() if one.is_file()) if path.is_dir() else []
-        found = {kind: [one for one in files if one.name.lower().split(".")[0] == kind] for kind in KINDS}
-        if not any(found.values()):
-            raise InputError(
-                f"{folder} is not a folder with files named {', '.join(KINDS)}. To load one file, say what it "
-                f"holds, as in --triples {folder}."
-            )
-        inputs |= {kind: found[kind] + inputs[kind] for kind in KINDS}
+        by_kind = folders.sort_folder(path, options or ReadOptions()) if path.is_dir() else {}
+        if not by_kind:
+            raise InputError(message("reading.no_tables", folder=folder))
+        inputs |= {kind: paths + inputs[kind] for kind, paths in by_kind.items()}
     return inputs
 
 
@@ -53,25 +50,22 @@ def _tables(given: Any) -> list[Any]:
 
 
 def check(
-    stage: Stage, inputs: Inputs, options: ReadOptions, source: str | None = None, base: str | None = None
+    stage: Stage,
+    inputs: Inputs,
+    options: ReadOptions,
+    source: str | None = None,
+    base: str | None = None,
+    stored: Stored | None = None,
 ) -> list[TableReport]:
-    """Read and check all inputs onto the stage."""
+    """Read and check all inputs onto the stage. `stored` is the graph that they will join."""
     if not any(inputs.values()):
         raise InputError(f"Nothing to read. Give at least one of --{', --'.join(inputs)}.")
-    kinds = [kind for kind, _ in READERS if inputs.get(kind.name)]
-    for ours in options.column:
-        if not any(ours.partition("@")[0] in kind.columns for kind in kinds):
-            known = ", ".join(dict.fromkeys(name for kind in kinds for name in kind.columns))
-            raise InputError(f"--column {ours}=…: the name before = must be one of {known}.")
-    reports = []
-    entity_tables: list[Table] = []
-    for kind, read in READERS:
-        for given in inputs.get(kind.name, ()):
-            table = open_table(given, kind, options)
-            name = source or (Path(given).name if is_path(given) else kind.name)
-            read(stage, table, stage.source(name))
-            reports.append(_report(table, kind.name, name))
-            entity_tables += [table] if kind is ENTITIES else []
+
+    def source_of(given: Any, kind: Kind) -> int:
+        return stage.source(source or (Path(given).name if is_path(given) else kind.name))
+
+    tables = read_tables(stage, inputs, options, source_of, stored or Stored())
+    reports = [_report(table, kind.name, stage.sources[number]) for table, kind, number in tables]
     for given in inputs.get("rdf", ()):
         from kgneo.ingest.rdf import read_rdf
 
@@ -79,7 +73,6 @@ def check(
         count, notes = read_rdf(stage, path, stage.source(source or path.name), base)
         form = f"RDF ({extension(path)})"
         reports.append(TableReport(str(path), "rdf", source or path.name, form, count, notes=notes))
-    readers.check_relation_columns(entity_tables, list(options.relation_column))
     for field in stage.fields:
         if field.spelling:
             field.spelling.settle()
@@ -119,6 +112,10 @@ def write(
             if gone:
                 raise ConfirmationError(f"Replacing {', '.join(stage.sources)} removes {', '.join(gone)}.")
         settings = store.settings.with_isa(isa)
+        if stage.time_zone:
+            old_zone, settings.time_zone = settings.time_zone or UTC, stage.time_zone
+            if old_zone != stage.time_zone and stage.events and not yes and log.state(store).blocks:
+                raise ConfirmationError(message("reading.zone_changes", old=old_zone, new=stage.time_zone))
         # A managed database is kgneo's alone. On the user's own server, only `adopt` gives that leave.
         settings.whole |= store.credentials.browser is not None
         writer.save(settings)

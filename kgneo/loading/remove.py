@@ -16,6 +16,7 @@ from kgneo.loading.changes import Changes
 from kgneo.loading.fact_rows import described, signature_of
 from kgneo.loading.facts import BATCH, head_batches, row_properties, stored_facts
 from kgneo.loading.record import Record, spelled
+from kgneo.loading.stored_graph import StoredGraph
 from kgneo.queries import query
 from kgneo.results import Report
 from kgneo.store import entities, naming
@@ -72,7 +73,7 @@ def _remove_aliases(store: Store, entity_id: str, aliases: list[str], yes: bool)
 def _remove_rows(store: Store, inputs: load.Inputs, options: ReadOptions, yes: bool) -> Report:
     """Remove the listed facts and attribute values, whichever sources gave them."""
     with closing(Stage()) as stage:
-        reports = load.check(stage, inputs, options)
+        reports = load.check(stage, inputs, options, stored=StoredGraph(lambda: store))
         if judged := [report.input for report in reports if spares_some(stage, report)]:
             raise InputError(
                 f"{judged[0]} has a column of verdicts, and this would remove the right facts too. Run "

@@ -6,7 +6,7 @@ from typing import Any
 
 from kgneo.errors import ConfirmationError, InputError, NotFoundError
 from kgneo.events.events import Events
-from kgneo.ingest.events import instant, spelled_time
+from kgneo.ingest.times import instant, spelled_time
 from kgneo.loading import append, log_items
 from kgneo.pipeline.build import rebuild
 from kgneo.results import Report
@@ -26,7 +26,10 @@ def forget(store: Store, users: list[str], before: Any, yes: bool, train: Callab
         raise InputError("Say what to forget: --user ID, or --before TIME.")
     if unknown := log.missing(store, "KgUser", users):
         raise NotFoundError(f"No user has the id {unknown[0]!r}. Nothing was forgotten.")
-    choice: dict[str, Any] = {"users": users or [""], "before": None if before is None else instant(before, "--before")}
+    choice: dict[str, Any] = {
+        "users": users or [""],
+        "before": None if before is None else instant(before, "--before", store.settings.time_zone),
+    }
     when = "" if before is None else f" before {spelled_time(choice['before'])}"
     with writing(store) as writer, closing(Events()) as events:
         append.take_waiting(store, writer)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from kgneo.errors import InputError
-from kgneo.events.interactions import Interactions, aggregate, event_weights, rating_scale
+from kgneo.events.interactions import Interactions, aggregate, event_weights, high_rating, rating_scale
 from kgneo.events.rules import rules_of
 from kgneo.ingest.actions import action_of
 from kgneo.maths.arrays import Column
@@ -87,7 +87,8 @@ def person(store: Store, user: Any) -> Person:
     ids, items = np.unique(np.array([row[0] for row in (*settled, *fresh)], object), return_inverse=True)
     names, actions = np.unique(np.array([row[1] for row in (*settled, *fresh)], object), return_inverse=True)
     values = np.array([row[2] for row in fresh], float)
-    scale = scale or max((row[2] or 0 for row in fresh if row[1] == "rate"), default=None)
+    if not scale and (ratings := [row[2] or 0 for row in fresh if row[1] == "rate"]):
+        scale = high_rating(max(ratings), max(ratings), min(ratings), len(ratings))
     new = event_weights(names.tolist(), actions[len(settled) :], values, rules, rating_scale(scale, rules))
     times = np.append([row[3] or np.nan for row in settled], np.array([row[3] for row in fresh], float) / 1000)
     rows = Interactions(0 * items, items, actions, np.append([row[2] for row in settled], new), 0 * items + 1, times)

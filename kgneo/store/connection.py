@@ -38,6 +38,8 @@ class Settings:
     # Those of the log's rules and action weights that differ from the defaults.
     rules: dict[str, float] = field(default_factory=dict)
     weights: dict[str, float] = field(default_factory=dict)
+    # The zone of the log's times that name none. None is UTC.
+    time_zone: str | None = None
     # What `HiddenProperties` is made from: the user's choices, and what the values of adopted properties gave away.
     shown: dict[str, dict[str, bool]] = field(default_factory=dict)
     detected: dict[str, list[str]] = field(default_factory=dict)

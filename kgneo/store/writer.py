@@ -77,7 +77,7 @@ class Writer:
 
     def save(self, settings: Settings) -> None:
         if settings != self.store.settings:
-            self.write(statement("store/graph/save_settings", settings=settings.to_json()))
+            self.write(statement("store/graph/save_settings", settings=settings.to_json(), zone=settings.time_zone))
             self.store.refresh()
 
     def _commit(self, step: int, statements: Iterable[Statement]) -> None:

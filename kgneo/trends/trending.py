@@ -7,8 +7,8 @@ import numpy as np
 from kgneo.errors import InputError
 from kgneo.events.behaviour import behaviour, require_log
 from kgneo.events.heat import TRENDS, current, measure
-from kgneo.ingest.events import instant, spelled_time
 from kgneo.ingest.options import chosen
+from kgneo.ingest.times import instant, spelled_time
 from kgneo.language.fold import language
 from kgneo.language.wording import duration
 from kgneo.plans.selection import Selection
@@ -30,7 +30,7 @@ def trending(
         log = behaviour(store)
         if at is not None and not log.span:
             raise InputError("--at needs times, and no event has one.")
-        found = measure(log, method, None if at is None else instant(at, "--at") / 1000)
+        found = measure(log, method, None if at is None else instant(at, "--at", store.settings.time_zone) / 1000)
     kinds, change = found.trends()
     order = np.arange(len(found.ids))
     if trend:

@@ -1,2 +1,2 @@
-// Nothing: stores the settings.
-MATCH (graph:KgGraph) SET graph.kg_settings = $settings
+// Nothing: stores the settings. The time zone also stands alone, for app/record_event.
+MATCH (graph:KgGraph) SET graph.kg_settings = $settings, graph.kg_time_zone = $zone

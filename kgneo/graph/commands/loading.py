@@ -18,6 +18,9 @@ Isa = Annotated[Texts, Option("A relation that means 'is a kind of'.", "RELATION
 class LoadReading(Reading, total=False):
     relation_column: Annotated[Texts, Option("A column of --entities that names other entities.", "COLUMN")]
     entity_type: Annotated[str | None, Option("A type for every row of --entities.", "NAME")]
+    relation: Annotated[str | None, Option("The relation of --triples that have no such column.", "NAME")]
+    id_space: Annotated[Pairs, Option("The type whose ids a column holds, or none.", "COLUMN=TYPE")]
+    time_zone: Annotated[str | None, Option("Of the log's times, such as Asia/Shanghai. It is remembered.", "ZONE")]
 
 
 class LoadingCommands(Base):
@@ -27,7 +30,8 @@ class LoadingCommands(Base):
     def load(
         self,
         folder: Annotated[
-            str | Path | None, Argument("Stands for its files named entities.*, triples.* and so on.")
+            str | Path | None,
+            Argument("Stands for its tables: a database's, or entities.*, triples.* and so on."),
         ] = None,
         *,
         entities: Annotated[
@@ -56,11 +60,14 @@ class LoadingCommands(Base):
         """
         from kgneo.ingest.stage import Stage
         from kgneo.loading import load
+        from kgneo.loading.stored_graph import StoredGraph
 
         given = zip(load.KINDS, (entities, triples, attributes, relations, documents, events), strict=True)
-        inputs = load.gather(folder, {**dict(given), "rdf": rdf})
+        options = read_options(reading)
+        inputs = load.gather(folder, {**dict(given), "rdf": rdf}, options)
+        stored = None if dry_run else StoredGraph(lambda: self.store)
         with closing(Stage()) as stage:
-            reports = load.check(stage, inputs, read_options(reading), source, base)
+            reports = load.check(stage, inputs, options, source, base, stored)
             if dry_run:
                 return load.preview(stage, reports)
             return load.load(self.db, self._connected, stage, reports, replace, yes, many(isa))

@@ -1,0 +1,60 @@
+"""Tell what each file of a folder holds: by its name, or else by its columns."""
+
+from collections import defaultdict
+from contextlib import suppress
+from pathlib import Path
+
+from kgneo.errors import InputError
+from kgneo.ingest.columns import EDGES, EVENTS, KINDS, Kind
+from kgneo.ingest.headings import heading_key, id_stem
+from kgneo.ingest.options import ReadOptions
+from kgneo.ingest.tables import JSON_SUFFIXES, PARQUET_SUFFIXES, WORKBOOK_SUFFIXES, Table, extension, open_table
+
+TABLE_SUFFIXES = (".csv", ".tsv", *JSON_SUFFIXES, *PARQUET_SUFFIXES, *WORKBOOK_SUFFIXES)
+_OTHER_NAMES = {"nodes": "entities", "relationships": "triples", "edges": "triples"}
+# With one of these, the folder is laid out for kgneo, and its other files are not for loading.
+_GRAPH_KINDS = ("entities", "triples", "attributes")
+
+
+def sort_folder(folder: Path, options: ReadOptions) -> dict[str, list[Path]]:
+    """The folder's tables, by their kind."""
+    files = sorted(path for path in folder.iterdir() if path.is_file() and not path.name.startswith((".", "~$")))
+    first_words = {path: path.name.lower().split(".")[0] for path in files}
+    is_ours = any(word in _GRAPH_KINDS for word in first_words.values())
+    by_kind = defaultdict(list)
+    for path, word in first_words.items():
+        if word in [kind.name for kind in KINDS]:
+            by_kind[word].append(path)
+        elif extension(path) not in TABLE_SUFFIXES:
+            continue
+        elif word in _OTHER_NAMES and _OTHER_NAMES[word] not in first_words.values():
+            by_kind[_OTHER_NAMES[word]].append(path)
+        elif not is_ours:
+            by_kind[_kind_by_columns(path, options)].append(path)
+    return by_kind
+
+
+def _headed(path: Path, kind: Kind, options: ReadOptions) -> Table | None:
+    with suppress(InputError):
+        table = open_table(path, kind, options)
+        return table if table.written_header else None
+    return None
+
+
+def _kind_by_columns(path: Path, options: ReadOptions) -> str:
+    """Facts have two ends; a log has a user and an item, and no name; any other table holds entities."""
+    if edges := _headed(path, EDGES, options):
+        ends = {heading_key(edges.header.names[at]) for at in edges.header.roles.values()}
+        if ends.isdisjoint(("id", "value", "entity")) and not _has_name(edges):
+            return "triples"
+    if (log := _headed(path, EVENTS, options)) and not _has_name(log):
+        item = log.header.names[log.header.roles["item"]]
+        # The users' own table may have a column `url` or `product`, and has each user once.
+        users = log.first_values(log.header.roles["user"])
+        if id_stem(item) or len(set(users)) < len(users) or log.header.roles.keys() & {"action", "value"}:
+            return "events"
+    return "entities"
+
+
+def _has_name(table: Table) -> bool:
+    return any(heading_key(name) in ("name", "名称") for name in table.header.names)
