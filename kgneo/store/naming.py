@@ -1,5 +1,6 @@
 """How the user's types, relations and attributes are spelled in Neo4j, and how a node is read."""
 
+import datetime
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from kgneo.language.words import local_name
 
 _OUR_LABEL = re.compile(r"_*Kg[A-Z]")
 _OUR_TYPE = re.compile(r"_*KG_")
+_DAY, _DAYS_IN_400_YEARS = 86_400, 146_097
 ROLES = ("name", "aliases", "description")
 
 
@@ -40,7 +42,22 @@ def native(value: Any) -> Any:
     """A stored value with Python's own date types."""
     if type(value) is list:
         return [native(one) for one in value]
+    if hasattr(value, "raw_data"):
+        return _distant_time(value.raw_data)
     return value.to_native() if hasattr(value, "to_native") else value
+
+
+def _distant_time(structure: Any) -> str:
+    """ISO text for a time outside the years 1 to 9999, which the driver hands over as Bolt's own structure.
+
+    Its first field counts days for a date, and otherwise seconds, since 1970. The calendar repeats every 400 years.
+    """
+    is_date = structure.tag == b"D"
+    cycles, seconds = divmod(structure.fields[0] * (_DAY if is_date else 1), _DAYS_IN_400_YEARS * _DAY)
+    moment = datetime.datetime(1970, 1, 1) + datetime.timedelta(seconds=seconds)
+    year = moment.year + 400 * cycles
+    date = (f"{year:04}" if 0 <= year <= datetime.MAXYEAR else f"{year:+05}") + f"{moment:-%m-%d}"
+    return date if is_date else f"{date}T{moment:%H:%M:%S}{'' if structure.tag == b'd' else 'Z'}"
 
 
 def display(name: Any) -> str:
