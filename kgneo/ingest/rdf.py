@@ -1,7 +1,8 @@
 """Put an RDF file on the stage: labels become names, classes types, and literals attributes."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +12,15 @@ from kgneo import limits
 from kgneo.errors import InputError
 from kgneo.ingest.delimited import open_bytes
 from kgneo.ingest.options import ReadOptions
+from kgneo.ingest.owl import IMPLYING, RDF, RDFS, SUBCLASS, Expressions, Term
 from kgneo.ingest.stage import ATTRIBUTE, ROLE, TYPE, Stage
 from kgneo.ingest.tables import BadRowError, extension
 from kgneo.ingest.values import Spelling
+from kgneo.ingest.xml_limits import check_xml
+from kgneo.language.fold import key
+from kgneo.language.messages import message
+from kgneo.language.words import local_name, spell_out
 
-RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
-RDFS = "http://www.w3.org/2000/01/rdf-schema#"
 SKOS = "http://www.w3.org/2004/02/skos/core#"
 XSD = "http://www.w3.org/2001/XMLSchema#"
 _SCHEMA = ("http://schema.org/", "https://schema.org/")
@@ -38,11 +42,15 @@ def statements(path: Path, base: str | None) -> Iterator[ox.Quad]:
     form = _FORMATS.get(extension(path)) or ox.RdfFormat.from_extension(extension(path)[1:])
     if form is None:
         raise InputError(f"{path}: name an RDF file .nt, .ttl, .nq, .trig, .n3, .rdf, .owl or .jsonld.")
+    if form == ox.RdfFormat.RDF_XML:
+        check_xml(path)
     try:
         with open_bytes(path) as stream:
             stream.seek(3 if stream.read(3) == b"\xef\xbb\xbf" else 0)
             # Relative IRIs must not depend on where the file happens to lie.
             yield from ox.parse(stream, form, base_iri=base or "file:///")
+    except MemoryError as error:  # The parser's buffer for one statement is full.
+        raise InputError(message("reading.long_statement", path=path, limit=limits.CELL_LENGTH)) from error
     except (SyntaxError, ValueError) as error:
         line = f", line {error.lineno}" if isinstance(error, SyntaxError) and error.lineno else ""
         raise InputError(f"{path}{line}: not valid {form.name}: {error.args[0]}. Nothing was written.") from error
@@ -50,7 +58,7 @@ def statements(path: Path, base: str | None) -> Iterator[ox.Quad]:
 
 def read_rdf(stage: Stage, path: Path, source: int, base: str | None = None) -> tuple[int, list[str]]:
     """Stage a file, and return its number of statements with any notes."""
-    reader = _Reader(stage, source)
+    reader = _Reader(stage, source, lambda: statements(path, base))
     count = 0
     graphs = False
     for count, quad in enumerate(statements(path, base), 1):
@@ -59,24 +67,84 @@ def read_rdf(stage: Stage, path: Path, source: int, base: str | None = None) -> 
             reader.take(quad)
         except BadRowError as fault:
             raise InputError(f"{path}, statement {count}: {fault} Nothing was written.") from fault
-    return count, ["merged its named graphs into one"] if graphs else []
+    reader.alias_by_iri()
+    notes = ["merged its named graphs into one"] if graphs else []
+    if reader.left_out:
+        notes.append(message("reading.owl_left_out", count=reader.left_out))
+    return count, notes
+
+
+def _about_blanks(quads: Iterable[ox.Quad]) -> Iterator[tuple[int, str, Term]]:
+    """The statements whose subject is a blank node. Blank nodes are numbered from 1 as they appear."""
+    numbers: dict[str, int] = {}
+    for quad in quads:
+        subject, value = (_term(term, numbers) for term in (quad.subject, quad.object))
+        if isinstance(subject, int):
+            yield subject, quad.predicate.value, value
+
+
+def _term(term: Any, numbers: dict[str, int]) -> Term:
+    if isinstance(term, ox.BlankNode):
+        return numbers.setdefault(term.value, len(numbers) + 1)
+    return term.value if isinstance(term, ox.NamedNode) else term
 
 
 class _Reader:
-    def __init__(self, stage: Stage, source: int) -> None:
-        self._stage, self._source = stage, source
+    def __init__(self, stage: Stage, source: int, again: Callable[[], Iterator[ox.Quad]]) -> None:
+        self._stage, self._source, self._again = stage, source, again
+        self.left_out = 0
+        self._numbers: dict[str, int] = {}
+        # For each labelled entity, whether it lacks a label in English or in no language.
+        self._foreign: dict[str, bool] = {}
         self._fields: dict[tuple[str, str, bool], int] = {}
         self._blanks: dict[str, str] = {}
         self._scope = hashlib.sha256(stage.sources[source].encode()).hexdigest()[:8]
 
+    @cached_property
+    def _expressions(self) -> Expressions:
+        """The file is read once more for them, and only if it has a blank node."""
+        return Expressions(_about_blanks(self._again()))
+
     def take(self, quad: ox.Quad) -> None:
-        stage, predicate, tail = self._stage, quad.predicate.value, quad.object
-        head = stage.entity(self._id(quad.subject), self._source, "subject")
+        predicate = quad.predicate.value
+        if not (isinstance(quad.subject, ox.BlankNode) or isinstance(quad.object, ox.BlankNode)):
+            self._state(quad.subject, predicate, quad.object)
+            return
+        subject, value = (_term(term, self._numbers) for term in (quad.subject, quad.object))
+        # A blank node's id is its place among all of the file's, whether or not those before it are kept.
+        for term in (quad.subject, quad.object):
+            self._id(term)
+        if subject in self._expressions.blanks:
+            return
+        if value not in self._expressions.blanks or not isinstance(value, int):
+            self._state(quad.subject, predicate, quad.object)
+            return
+        facts = list(self._expressions.facts(value)) if predicate in IMPLYING else []
+        self._stage.entity(self._id(quad.subject), self._source, "subject")
+        self.left_out += not facts
+        for relation, filler in facts:
+            is_membership = relation == SUBCLASS and predicate == RDF + "type"
+            tail = ox.NamedNode(filler) if isinstance(filler, str) else filler
+            self._state(quad.subject, predicate if is_membership else relation, tail)
+
+    def alias_by_iri(self) -> None:
+        """`:Leek`, labelled only in Portuguese, is also found as Leek. An IRI that ends in a code gives no alias."""
+        for iri, is_foreign in self._foreign.items():
+            ending = local_name(iri)
+            if is_foreign and ending != iri and key(ending).isalpha() and not any(map(str.isdigit, ending)):
+                self._stage.add_value(self._stage.entities[iri], self._field(ROLE, "aliases"), spell_out(ending))
+
+    def _state(self, subject: Any, predicate: str, tail: Any) -> None:
+        stage, subject_id = self._stage, self._id(subject)
+        head = stage.entity(subject_id, self._source, "subject")
         if isinstance(tail, ox.Literal):
             tag = f"@{tail.language}" if tail.language else ""
             datatype, value = tail.datatype.value, tail.value
             if predicate in ROLES and value.strip():
                 field = self._field(ROLE, ROLES[predicate] + tag)
+                if ROLES[predicate] == "name":
+                    is_foreign = tag[:3] not in ("", "@en")
+                    self._foreign[subject_id] = is_foreign and self._foreign.get(subject_id, True)
             else:
                 field = self._field(ATTRIBUTE, predicate + tag, typed=datatype not in _TEXT)
                 value = _plain_number(value, datatype)
