@@ -8,7 +8,7 @@ from typing import Any
 from kgneo.errors import InputError
 from kgneo.ingest.headings import heading_key
 from kgneo.ingest.keys import name_of
-from kgneo.ingest.lists import find_attribute_lists, find_relation_lists
+from kgneo.ingest.lists import JSON_OBJECTS, find_attribute_lists, find_relation_lists
 from kgneo.ingest.readers import Attributes, other_columns, read_facts, role_values
 from kgneo.ingest.schema import NO_KEY, Schema, plain_key, relation_name
 from kgneo.ingest.spaces import Space
@@ -113,7 +113,10 @@ class Catalogues:
         for at in relations:
             if at not in keys:
                 find_relation_lists(table, at)
-            elif any("," in cell and cell not in keys[at].ids for cell in table.first_values(at)):
+            elif any(
+                "," in cell and cell not in keys[at].ids and cell not in keys[at].ids_by_name
+                for cell in table.first_values(at)
+            ):
                 table.separators[at] = ","
         return relations
 
@@ -134,18 +137,19 @@ class Catalogues:
 
 def _tails(table: Table, at: int, cell: Any, target: Space | None) -> list[str]:
     """The values of a relation's cell, without their prefix."""
-    values = [value for value in table.split(cell, at) if value not in NULLS]
+    is_json = isinstance(cell, str) and cell.startswith(JSON_OBJECTS)
+    values = [cell] if is_json else [value for value in table.split(cell, at) if value not in NULLS]
     if target is None:
         values = [name for value in values for name in _names_in(value)]
     else:
-        values = [value if value in target.ids else plain_key(value) for value in values]
+        values = [value if value in target.ids else target.ids_by_name.get(value, plain_key(value)) for value in values]
         values = [value for value in values if value in target.ids or value.lower() not in NO_KEY]
     return [checked_id(value, table.header.names[at]) for value in values]
 
 
 def _names_in(value: str) -> list[str]:
     """JSON objects, such as `[{"id": 18, "name": "Drama"}]`, stand for their names."""
-    if not value.startswith(('{"', '[{"')):
+    if not value.startswith(JSON_OBJECTS):
         return [value]
     try:
         parsed = json.loads(value)

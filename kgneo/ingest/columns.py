@@ -16,6 +16,9 @@ HEADER_ROWS = 30
 NO_COLUMN = "none"
 _LANGUAGE = re.compile(r"(name|aliases|description)(?:@([a-z]{2,3}(?:-\w+)*)|[ _.-](zh|en))", re.IGNORECASE)
 _KEY_HEADING = re.compile(r"[a-z]{3,20}id|(?i:code|sku|asin|isbn|uuid)|\w{1,20}[ _]?(?:[Nn]ame|名称)|货号|编码")
+_NOT_AN_ITEM = re.compile(
+    r"user|session|order|event|log|review|rating|request|device|categor|account|用户|订单|分类|类目"
+)
 _ID_ENDING = re.compile(r"([ _]id|Id|ID|编号)$")
 
 
@@ -130,6 +133,11 @@ def match(cells: Sequence[object], kind: Kind, chosen: Mapping[str, str]) -> dic
             roles.setdefault(ours, free[0])
     if kind in (ENTITIES, RELATIONS):
         _match_entity_columns([one.name for one in headings], roles, chosen)
+    if kind is EVENTS and "user" in roles and "item" not in roles and "item" not in chosen:
+        # Beside the user, the only other column of ids is the item.
+        stems = {at: heading_key(id_stem(one.name)) for at, one in enumerate(headings) if at not in roles.values()}
+        places = [at for at, stem in stems.items() if stem and not _NOT_AN_ITEM.search(stem)]
+        roles |= {"item": places[0]} if len(places) == 1 else {}
     return roles
 
 

@@ -37,13 +37,15 @@ class Layout:
     """What a log's rows mean, beyond the columns that have a role.
 
     `flags` gives the action of each column of yes and no, the most telling first. `clock` is a column of times of
-    day beside one of dates. `value_means` is the action of a value, where its heading says.
+    day beside one of dates. `value_means` is the action of a value, where its heading says. `is_of_dislikes` if the
+    file has no actions, and its name says so.
     """
 
     flags: dict[int, str] = field(default_factory=dict)
     statuses: list[int] = field(default_factory=list)
     clock: int | None = None
     value_means: str = ""
+    is_of_dislikes: bool = False
 
     def action(self, cells: Sequence[Any], stated: str, value: float | None) -> str:
         """The action of a row with an item; nothing where neither the row nor its flags say."""
@@ -55,6 +57,8 @@ class Layout:
         for at, action in self.flags.items():
             if str(cells[at]).lower() in _YES and (action == CANCEL or not is_rating):
                 return action
+        if self.is_of_dislikes and value is None:
+            return "dislike"
         offers_choice = self.flags and any(action != CANCEL for action in self.flags.values())
         return IMPRESSION if offers_choice and not stated and value is None else stated
 
@@ -82,6 +86,8 @@ def find_layout(table: Table) -> Layout:
     _find_time(table, layout)
     _find_flags(table, layout)
     _find_value(table, layout)
+    if "action" not in roles and not layout.flags and "dislike" in map(action_of, heading_words(table.stem)):
+        layout.is_of_dislikes = not any(action_of(word) == "like" for word in heading_words(table.stem))
     return layout
 
 
@@ -184,7 +190,8 @@ def _find_flags(table: Table, layout: Layout) -> None:
         table.notes.append(message("reading.flags_found", columns=names))
 
 
-def _value_means(heading: str) -> str:
+def value_means(heading: str) -> str:
+    """The action of a value under this folded heading, if the heading says."""
     return "rate" if _RATING_HEADING.search(heading) else "purchase" if _QUANTITY_HEADING.search(heading) else ""
 
 
@@ -197,14 +204,14 @@ def _find_value(table: Table, layout: Layout) -> None:
         elif "action" not in roles:
             _find_unnamed_rating(table, [at for at in numeric if not table.header.headings[at].name], layout)
     if "value" in roles:
-        layout.value_means = layout.value_means or _value_means(_key(table, roles["value"]))
+        layout.value_means = layout.value_means or value_means(_key(table, roles["value"]))
 
 
 def _is_own_value(name: str) -> bool:
     """Whether a heading is that of this user's rating or quantity, and not of a figure about the item."""
     of_the_item = {"avg", "average", "mean", "total", "num", "helpful", "stock", "imdb"}
     is_summary = of_the_item & set(map(singular, heading_words(name))) or re.search("平均|库存", name)
-    return bool(_value_means(heading_key(name))) and not is_summary
+    return bool(value_means(heading_key(name))) and not is_summary
 
 
 def _find_unnamed_rating(table: Table, columns: list[int], layout: Layout) -> None:

@@ -5,8 +5,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from kgneo.errors import InputError
+from kgneo.ingest.actions import WEIGHTS, action_of
 from kgneo.ingest.columns import EDGES, EVENTS, KINDS, Kind
+from kgneo.ingest.event_columns import value_means
 from kgneo.ingest.headings import heading_key, id_stem
+from kgneo.ingest.keys import file_type
 from kgneo.ingest.options import ReadOptions
 from kgneo.ingest.tables import JSON_SUFFIXES, PARQUET_SUFFIXES, WORKBOOK_SUFFIXES, Table, extension, open_table
 
@@ -47,13 +50,23 @@ def _kind_by_columns(path: Path, options: ReadOptions) -> str:
         ends = {heading_key(edges.header.names[at]) for at in edges.header.roles.values()}
         if ends.isdisjoint(("id", "value", "entity")) and not _has_name(edges):
             return "triples"
-    if (log := _headed(path, EVENTS, options)) and not _has_name(log):
-        item = log.header.names[log.header.roles["item"]]
-        # The users' own table may have a column `url` or `product`, and has each user once.
-        users = log.first_values(log.header.roles["user"])
-        if id_stem(item) or len(set(users)) < len(users) or log.header.roles.keys() & {"action", "value"}:
-            return "events"
+    if (log := _headed(path, EVENTS, options)) and not _has_name(log) and _is_log(log):
+        return "events"
     return "entities"
+
+
+def _is_log(table: Table) -> bool:
+    """Orders have a customer and an employee, and users have a `url`: neither is a log."""
+    roles, names = table.header.roles, table.header.names
+    item = names[roles["item"]]
+    has_ratings = any(value_means(heading_key(name)) == "rate" for name in names)
+    actions = table.first_values(roles["action"]) if "action" in roles else []
+    if has_ratings or any(action_of(word) in WEIGHTS for word in actions):
+        return True
+    if heading_key(item) not in EVENTS.columns["item"].split():
+        return action_of(file_type(table) or table.stem) in ("view", "click", "like", "dislike")
+    users = table.first_values(roles["user"])
+    return bool(id_stem(item)) or (len(set(users)) < len(users) and "title" not in map(heading_key, names))
 
 
 def _has_name(table: Table) -> bool:

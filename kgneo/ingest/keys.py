@@ -129,7 +129,8 @@ def _find_name(table: Table) -> None:
     if not current and not any(role.startswith("name@") for role in roles):
         places += [at for usual in _OWN_NAME for at, stem in stems.items() if stem == usual]
         places += [keys[one] for one in sorted(own) if one in keys]
-        places += [at for at in stems if at == roles["id"] + 1 and is_unique(table.first_values(at))]
+        after_id = [at for at in stems if at == roles["id"] + 1 and len(heading_words(names[at])) <= 2]
+        places += [at for at in after_id if is_unique(table.first_values(at))]
         described = [keys[one + "description"] for one in sorted(own) if one + "description" in keys]
         places += [at for at in described if all(len(one) <= LONGEST_NAME for one in table.first_values(at))]
     places = [at for at in places if not all(value.isdecimal() for value in table.first_values(at))]

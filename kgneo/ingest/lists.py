@@ -14,6 +14,7 @@ RELATION_EVIDENCE, ATTRIBUTE_EVIDENCE = 0.2, 0.5
 # Where fewer of a column's cells have a separator, and nothing shows lists, it is part of their names.
 RARE = 0.05
 LONGEST_VALUE = 40
+JSON_OBJECTS = ('{"', '[{"')
 
 
 def _evidence(cells: Sequence[list[str]]) -> float:
@@ -47,7 +48,7 @@ def find_attribute_lists(table: Table, at: int) -> None:
 
 def find_relation_lists(table: Table, at: int) -> None:
     """Split a column that names entities where it shows lists, and refuse it where it may hold them."""
-    cells = list(table.values(at, RELATION_ROWS))
+    cells = [cell for cell in table.values(at, RELATION_ROWS) if not cell.startswith(JSON_OBJECTS)]
     if not _undecided(table, at, cells):
         return
     doubts = []

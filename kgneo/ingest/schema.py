@@ -6,7 +6,7 @@ from typing import NamedTuple
 from kgneo.errors import InputError
 from kgneo.ingest.columns import NO_COLUMN
 from kgneo.ingest.headings import heading_key, heading_words, id_stem, singular
-from kgneo.ingest.keys import file_words, find_keys, is_unique, stem_of, type_name
+from kgneo.ingest.keys import file_type, file_words, find_keys, is_unique, stem_of, type_name
 from kgneo.ingest.spaces import ID_SAMPLED, Space, chosen_space, gather_spaces, own_space, separate
 from kgneo.ingest.stored import Stored
 from kgneo.ingest.tables import Table, parts
@@ -18,6 +18,8 @@ WITH_HEADING, BY_VALUES = 0.5, 0.9
 # What databases and spreadsheets write in a foreign key that refers to nothing.
 NO_KEY = frozenset(["0", "-1", "null", "none", "nan", "na", "n/a", "-"])
 _OWN_TABLE = re.compile(r"parent.*|reportsto|manager|supervisor|boss|pid|p|上级.*|父.*")
+# With no table of their own, these are rows of the table of users.
+_PEOPLE = ("follower", "followee", "followed", "following", "friend", "author", "owner", "creator", "buyer", "seller")
 _GENERIC = ("item", "entity", "node", "source", "target", "head", "tail", "start", "end", "from", "to", "物品", "实体")
 
 
@@ -114,11 +116,17 @@ class Schema:
             named = own
         elif named is own and not stem_of(name):
             named = None
+        elif not named and stem in _PEOPLE and stem_of(name):
+            named = self._named_by("user_id")
         if not named and not stem_of(name) and len(self.space_of) < 2:
             return None
         values = _sample(table, at)
         if named:
-            return named if self._share(named, values) >= WITH_HEADING and not _repeats_id(table, at, own) else None
+            if named is own:
+                return own if self._share(named, values) >= WITH_HEADING and not _repeats_id(table, at, own) else None
+            if not stem_of(name):
+                values = [named.ids_by_name.get(value, value) for value in values]
+            return named if self._share(named, values) >= WITH_HEADING else None
         if stem_of(name) and (typed := self._stored_type(stem, values)):
             return typed
         # Small numbers are in many columns by chance, so only other ids tell by themselves.
@@ -182,6 +190,8 @@ def _only_links(table: Table, tables: list[Table]) -> bool:
     referring = [at for at in _key_columns(table) if any(space.is_named_by(names[at]) for space in others)]
     if roles["id"] in _key_columns(table) and not is_unique(list(table.values(roles["id"]))):
         return True
+    if heading_key(stem_of(names[roles["id"]])) in _PEOPLE and not own_space(table).is_named_by(file_type(table)):
+        return all(heading_key(stem_of(names[at])) in (*_PEOPLE, "user") for at in _key_columns(table))
     # With a key of its own, it links if nothing refers to it and it is named after one of its two ends.
     own, ends = own_space(table), [at for at in referring if at != roles["id"]]
     if len(ends) != 2 or roles["id"] in referring or any(own.is_referred_to_by(space) for space in others):

@@ -1,5 +1,6 @@
 """Id spaces: tables that give the same ids to different things are kept apart, as `Product:1` and `Category:1`."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -41,6 +42,17 @@ class Space:
     @cached_property
     def ids(self) -> set[str]:
         return {value for table in self.tables for value in table.values(table.header.roles["id"])}
+
+    @cached_property
+    def ids_by_name(self) -> dict[str, str]:
+        """For each name that is no id and that one row alone has, that row's id."""
+        ids: dict[str, set[str]] = defaultdict(set)
+        for table in self.tables:
+            at = table.header.roles["id"]
+            for _, cells in table.again():
+                if (name := name_of(table, cells)) and at < len(cells):
+                    ids[name].add(str(cells[at]))
+        return {name: own.pop() for name, own in ids.items() if len(own) == 1 and name not in self.ids}
 
     @cached_property
     def first_names(self) -> dict[str, str]:
