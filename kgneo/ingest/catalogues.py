@@ -10,10 +10,10 @@ from kgneo.ingest.headings import heading_key
 from kgneo.ingest.keys import name_of
 from kgneo.ingest.lists import JSON_OBJECTS, find_attribute_lists, find_relation_lists
 from kgneo.ingest.readers import Attributes, other_columns, read_facts, role_values
-from kgneo.ingest.schema import NO_KEY, Schema, plain_key, relation_name
+from kgneo.ingest.schema import NO_KEY, Schema, relation_name
 from kgneo.ingest.spaces import Space
 from kgneo.ingest.stage import ROLE, TYPE, Stage
-from kgneo.ingest.tables import NULLS, BadRowError, Table, checked_id, text, whole
+from kgneo.ingest.tables import NULLS, BadRowError, Table, checked, checked_id, plain_key, text, whole
 from kgneo.language.messages import message
 
 _TOTAL = re.compile(r"(grand )?totals?:?|合计|总计", re.IGNORECASE)
@@ -144,7 +144,8 @@ def _tails(table: Table, at: int, cell: Any, target: Space | None) -> list[str]:
     else:
         values = [value if value in target.ids else target.ids_by_name.get(value, plain_key(value)) for value in values]
         values = [value for value in values if value in target.ids or value.lower() not in NO_KEY]
-    return [checked_id(value, table.header.names[at]) for value in values]
+    check = checked_id if table.may_be_rounded else checked
+    return [check(value, table.header.names[at]) for value in values]
 
 
 def _names_in(value: str) -> list[str]:

@@ -162,8 +162,17 @@ def _match_entity_columns(names: list[str], roles: dict[str, int], chosen: Mappi
         roles["id"] = 0
     elif "name" in roles:
         roles["id"] = roles["name"]
+    elif (paired := _id_beside_name(names)) is not None:
+        roles["id"] = paired
     elif names and _is_heading_of_key(names):
         roles["id"] = 0
+
+
+def _id_beside_name(names: list[str]) -> int | None:
+    """The place of `plantID` in a table that has `plantName`, wherever they stand."""
+    keys = set(map(heading_key, names))
+    stems = {at: heading_key(id_stem(name)) for at, name in enumerate(names) if id_stem(name)}
+    return next((at for at, stem in stems.items() if keys & {stem + "name", stem + "title", stem + "名称"}), None)
 
 
 def _is_heading_of_key(names: list[str]) -> bool:

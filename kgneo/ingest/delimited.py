@@ -22,6 +22,8 @@ SEPARATORS = ("\t", ",", ";", "|", "::", "，")
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 SAMPLE_BYTES = 2**21
 SAMPLE_ROWS = 200
+ALL_QUOTED = "all quoted"
+_PART = re.compile(r"[_.-]?(?:part)?[_.-]?\d{0,6}$")
 T = TypeVar("T")
 
 
@@ -69,6 +71,16 @@ def read_lines(path: Path, encoding: str) -> Iterator[str]:
             yield line.removeprefix("\ufeff") if number == 1 else line
 
 
+def header_file(path: Path) -> Path | None:
+    """The file that holds only the headings of this one: neo4j-admin's `films_header.csv` for `films-part1.csv`."""
+    plain = Path(path.name.removesuffix(".gz"))
+    for name in (f"{_PART.sub('', plain.stem)}{mark}header{plain.suffix}" for mark in "_-."):
+        beside = path.with_name(name)
+        if beside.is_file() and len(list(islice(read_lines(beside, find_encoding(beside)), 2))) == 1:
+            return beside
+    return None
+
+
 def first_rows(rows: Iterator[T], size: Callable[[T], int]) -> list[T]:
     """The sample from which a table's form is found: fewer rows where they are very long."""
     sample, total = [], 0
@@ -94,9 +106,11 @@ class Delimited:
         given = options.separator and SEPARATOR_NAMES.get(options.separator, options.separator)
         self.separator = given or _find_separator(top, kind, options)
         self.quoted = self._uses_quotes() if options.quoting is None else options.quoting
+        self._is_all_quoted = self.quoted and all(line[:1] == line.rstrip()[-1:] == '"' for line in top[:2])
 
     def describe(self) -> str:
-        return f"{self.encoding} text, separator {self.separator!r}, {'' if self.quoted else 'un'}quoted"
+        quoting = ALL_QUOTED if self._is_all_quoted else "quoted" if self.quoted else "unquoted"
+        return f"{self.encoding} text, separator {self.separator!r}, {quoting}"
 
     def rows(self) -> Iterator[Row]:
         return self._rows(self.quoted)

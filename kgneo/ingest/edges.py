@@ -68,6 +68,6 @@ def _holds_words(table: Table, at: int) -> bool:
 def _relation_in_name(table: Table) -> str:
     """`person_knows_person_0.csv` gives `knows`, and `acted_in.csv` gives `acted_in`."""
     ends = {singular(word) for one in table.header.headings for word in heading_words(one.space)}
-    words = [word for word in re.split(r"[\s_.-]+", table.stem) if word and not word.isdecimal()]
+    words = [word for word in re.split(r"[\s_.-]+", table.stem) if word and not re.fullmatch(r"(?:part)?\d+", word)]
     words = [word for word in words if singular(word.lower()) not in _NOISE]
     return "_".join([word for word in words if word.lower() not in ends] or words[-1:]) or DEFAULT_RELATION

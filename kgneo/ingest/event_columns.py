@@ -24,6 +24,8 @@ _STATUS_HEADING = re.compile(r"status$|state$|状态$")
 _UNDONE = re.compile(r"cancel|refund|return|void|fail|取消|退款|退货|关闭")
 _CLOCK = re.compile(r"\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?")
 _SMALL_NUMBER = re.compile(r"-?\d{1,2}(?:[.,]\d{1,2})?", re.ASCII)
+_NUMBER = re.compile(r"[-+]?\d[\d., ]*(?:[Ee][-+]?\d+)?")
+_SPREADSHEET_DAY = re.compile(r"(?:3[7-9]|4\d|5[0-3])\d{3}(?:[.,]\d+)?")
 _YES = frozenset(["1", "1.0", "true", "t", "yes", "y", "是"])
 _NO = frozenset(["0", "0.0", "-1", "false", "f", "no", "n", "否"])
 _FLAG_PREFIX = re.compile(r"^(?:is|has|was|did|是否|已)")
@@ -152,8 +154,10 @@ def _find_time(table: Table, layout: Layout) -> None:
 def _holds_times(table: Table, at: int) -> bool:
     """Digits alone may be ids, so they need a heading that speaks of time, or none."""
     heading = _key(table, at)
-    if _NOT_THE_TIME.search(heading) or _share(table, at, is_time) < 0.9:
+    if _NOT_THE_TIME.search(heading):
         return False
+    if _share(table, at, is_time) < 0.9:
+        return bool(_TIME_HEADING.search(heading)) and _share(table, at, _SPREADSHEET_DAY.fullmatch) == 1
     is_unnamed = not table.header.headings[at].name
     return is_unnamed or bool(_TIME_HEADING.search(heading)) or _share(table, at, str.isdecimal) < 0.5
 
@@ -198,7 +202,7 @@ def value_means(heading: str) -> str:
 def _find_value(table: Table, layout: Layout) -> None:
     roles = table.header.roles
     if "value" not in roles and "value" not in table.options.column:
-        numeric = [at for at in _unused(table) if _share(table, at, re.compile(r"-?[\d.,]+").fullmatch) > 0.9]
+        numeric = [at for at in _unused(table) if _share(table, at, _NUMBER.fullmatch) >= 0.5]
         if named := [at for at in numeric if _is_own_value(table.header.names[at])]:
             _give(table, "value", named[0])
         elif "action" not in roles:

@@ -102,6 +102,7 @@ def read_events(stage: Stage, table: Table, source: int) -> None:
     places = [roles.get(name, -1) for name in list(COLUMNS)[:-2]]
     values, dwells, name = Numbers(table, "value"), Numbers(table, "dwell"), stage.sources[source]
     by_name = _items_by_name(stage, table)
+    check = checked_id if table.may_be_rounded else checked
     actions: set[str] = set()
     bare: Counter[int] = Counter()
     last: list[Any] = ["", (None, None)]
@@ -124,8 +125,8 @@ def read_events(stage: Stage, table: Table, source: int) -> None:
             time = f"{time} {cells[layout.clock]}".strip()
         if time != last[0]:
             last[:] = time, (None, None) if time.lower() in _EMPTY else times.read(time, table)
-        user = checked_id(user, "user") if user or action != "edit" else ""
-        event_id, target = event_id and checked_id(event_id, "event_id"), target and checked_id(target, "target_user")
+        user = check(user, "user") if user or action != "edit" else ""
+        event_id, target = event_id and check(event_id, "event_id"), target and check(target, "target_user")
         if item or not (query or target or action in NO_ITEM or action not in WEIGHTS):
             item = table.id_in(roles["item"], item, "item")
             item = by_name.get(item, item)

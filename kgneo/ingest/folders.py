@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from kgneo.errors import InputError
 from kgneo.ingest.actions import WEIGHTS, action_of
 from kgneo.ingest.columns import EDGES, EVENTS, KINDS, Kind
+from kgneo.ingest.delimited import header_file
 from kgneo.ingest.event_columns import value_means
 from kgneo.ingest.headings import heading_key, id_stem
 from kgneo.ingest.keys import file_type
@@ -19,12 +21,27 @@ _OTHER_NAMES = {"nodes": "entities", "relationships": "triples", "edges": "tripl
 _GRAPH_KINDS = ("entities", "triples", "attributes")
 
 
-def sort_folder(folder: Path, options: ReadOptions) -> dict[str, list[Path]]:
+@dataclass(frozen=True)
+class Unchosen:
+    """The path of a table that the user neither named nor laid out for kgneo."""
+
+    path: Path
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+    def __str__(self) -> str:
+        return str(self.path)
+
+
+def sort_folder(folder: Path, options: ReadOptions) -> dict[str, list[Path | Unchosen]]:
     """The folder's tables, by their kind."""
     files = sorted(path for path in folder.iterdir() if path.is_file() and not path.name.startswith((".", "~$")))
+    headers = {header_file(path) for path in files}
+    files = [path for path in files if path not in headers]
     first_words = {path: path.name.lower().split(".")[0] for path in files}
     is_ours = any(word in _GRAPH_KINDS for word in first_words.values())
-    by_kind = defaultdict(list)
+    by_kind: dict[str, list[Path | Unchosen]] = defaultdict(list)
     for path, word in first_words.items():
         if word in [kind.name for kind in KINDS]:
             by_kind[word].append(path)
@@ -33,7 +50,7 @@ def sort_folder(folder: Path, options: ReadOptions) -> dict[str, list[Path]]:
         elif word in _OTHER_NAMES and _OTHER_NAMES[word] not in first_words.values():
             by_kind[_OTHER_NAMES[word]].append(path)
         elif not is_ours:
-            by_kind[_kind_by_columns(path, options)].append(path)
+            by_kind[_kind_by_columns(path, options)].append(Unchosen(path))
     return by_kind
 
 

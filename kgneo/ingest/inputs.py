@@ -12,6 +12,7 @@ from kgneo.ingest.columns import ATTRIBUTES, DOCUMENTS, ENTITIES, EVENTS, KINDS,
 from kgneo.ingest.edges import open_facts, whole_file_relation
 from kgneo.ingest.ends import join_by_name
 from kgneo.ingest.events import read_events
+from kgneo.ingest.folders import Unchosen
 from kgneo.ingest.headings import heading_key
 from kgneo.ingest.options import ReadOptions
 from kgneo.ingest.schema import Schema
@@ -28,20 +29,26 @@ Read = tuple[Table, Kind, int]
 
 
 def read_tables(
-    stage: Stage, inputs: Mapping[str, Sequence[Any]], options: ReadOptions, source_of: SourceOf, stored: Stored
+    stage: Stage,
+    inputs: Mapping[str, Sequence[Any]],
+    options: ReadOptions,
+    source_of: SourceOf,
+    stored: Stored,
+    screen: Callable[[Table], None],
 ) -> list[Read]:
-    """Each table that was read, with its kind and the number of its source."""
+    """Each table that was read, with its kind and the number of its source.
+
+    `screen` may mark columns to be ignored in a table of entities that only its folder brought in.
+    """
     stage.time_zone = options.time_zone
     _check_column_option([kind for kind in KINDS if inputs.get(kind.name)], options)
-    opened = [
-        (
-            open_facts(given, options) if kind is TRIPLES else open_table(given, kind, options),
-            kind,
-            source_of(given, kind),
-        )
-        for kind in KINDS
-        for given in inputs.get(kind.name, ())
-    ]
+    opened = []
+    for kind in KINDS:
+        for given in inputs.get(kind.name, ()):
+            table = open_facts(given, options) if kind is TRIPLES else open_table(given, kind, options)
+            if kind is ENTITIES and isinstance(given, Unchosen):
+                screen(table)
+            opened.append((table, kind, source_of(given, kind)))
     _check_space_option([table for table, _, _ in opened], options)
 
     def of_kind(wanted: Kind) -> Iterator[tuple[Table, int]]:
@@ -51,7 +58,7 @@ def read_tables(
     schema = Schema(entity_tables, stored)
     for table, kind, _ in opened:
         for role in _ID_ROLES.get(kind.name, ()):
-            table.prefixes[table.header.roles[role]] = schema.prefix_of(table, role)
+            schema.refer(table, role)
     catalogues = Catalogues(stage, schema)
     for table, source in of_kind(ENTITIES):
         catalogues.read(table, source)

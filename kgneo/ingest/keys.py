@@ -70,10 +70,16 @@ def is_unique(values: list[str]) -> bool:
 
 def find_keys(table: Table, stored: Stored) -> None:
     """Settle the roles `id` and `name`. A name in two columns has the roles `name` and `name#family`."""
+    roles = table.header.roles
+    is_given = "id" in table.options.column or table.header.headings[roles["id"]].role
+    # In products.csv, the key is `productID` even if `categoryID` stands first.
+    names, own_type = table.header.names, heading_key(file_type(table))
+    own = None if is_given or not stem_of(names[roles["id"]]) else _own_key(table)
+    if own is not None and heading_key(stem_of(names[own])) == own_type:
+        roles["id"] = own
     if "name" not in table.options.column:
         _find_name(table)
-    roles = table.header.roles
-    if "id" in table.options.column or table.header.headings[roles["id"]].role:
+    if is_given:
         return
     is_name = roles["id"] == roles.get("name")
     # Where a graph already has these names as ids, the table must go on meaning those entities.

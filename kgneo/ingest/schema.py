@@ -9,7 +9,7 @@ from kgneo.ingest.headings import heading_key, heading_words, id_stem, singular
 from kgneo.ingest.keys import file_type, file_words, find_keys, is_unique, stem_of, type_name
 from kgneo.ingest.spaces import ID_SAMPLED, Space, chosen_space, gather_spaces, own_space, separate
 from kgneo.ingest.stored import Stored
-from kgneo.ingest.tables import Table, parts
+from kgneo.ingest.tables import Table, parts, plain_key
 from kgneo.language.fold import key
 from kgneo.language.messages import message
 
@@ -44,9 +44,20 @@ class Schema:
         self.keys = {table: self._foreign_keys(table) for table in tables}
         self.links = {table: self._link(table) for table in linking}
 
-    def prefix_of(self, table: Table, role: str) -> str:
-        """What stands before the ids in one column of a table of facts, values, documents or events."""
+    def refer(self, table: Table, role: str) -> None:
+        """Settle which entities are meant by the ids in one column of a table of facts, values, documents or events."""
         at = table.header.roles[role]
+        prefix = table.prefixes[at] = self._prefix(table, at, role)
+        written = [value for value in table.first_values(at) if len(value) <= ID_SAMPLED]
+        if written and all(plain_key(value) != value for value in written):
+            spaces = [space for space in (Space(""), *self.spaces) if space.prefix == prefix]
+            as_written, plain = (
+                max((self._share(one, ids) for one in spaces), default=0) for ids in (written, _sample(table, at))
+            )
+            if plain > as_written:
+                table.float_keys.add(at)
+
+    def _prefix(self, table: Table, at: int, role: str) -> str:
         name, declared = table.header.names[at], table.header.headings[at].space
         if chosen := chosen_space(table, at, role):
             return "" if chosen == NO_COLUMN else self._chosen(name, chosen).prefix
@@ -158,11 +169,6 @@ class Schema:
 def relation_name(heading: str) -> str:
     """`categoryID` gives `category`."""
     return stem_of(heading) if heading_key(stem_of(heading)) not in ("", "p") else heading
-
-
-def plain_key(value: str) -> str:
-    """pandas writes the whole numbers of a column that has empty cells as `2.0`."""
-    return value[:-2] if value.endswith(".0") and value[:-2].isdecimal() else value
 
 
 def _sample(table: Table, at: int) -> list[str]:

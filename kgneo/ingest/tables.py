@@ -10,7 +10,7 @@ import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -19,7 +19,7 @@ from kgneo import limits
 from kgneo.errors import InputError
 from kgneo.ingest import structured
 from kgneo.ingest.columns import Header, Kind, filled, find_header
-from kgneo.ingest.delimited import Delimited, find_encoding, first_rows, row_size
+from kgneo.ingest.delimited import ALL_QUOTED, Delimited, find_encoding, first_rows, header_file, row_size
 from kgneo.ingest.headings import heading
 from kgneo.ingest.options import ReadOptions, Row
 from kgneo.ingest.values import Spelling
@@ -72,6 +72,8 @@ class Table:
     # What stands before each id of a column, and what parts the values of a column of lists.
     prefixes: dict[int, str] = field(default_factory=dict)
     separators: dict[int, str] = field(default_factory=dict)
+    # The columns whose ids are written `2.0` for `2`.
+    float_keys: set[int] = field(default_factory=set)
     # For a column of typed values: its spelling, given the row.
     spellings: dict[int, Callable[[list[Any]], Spelling | None]] = field(default_factory=dict)
     _decimal_marks: set[str] = field(default_factory=set)
@@ -125,6 +127,11 @@ class Table:
                 row[self.header.names[at]] = values[0] if len(values) == 1 else values or None
         return row
 
+    @cached_property
+    def may_be_rounded(self) -> bool:
+        """Whether a spreadsheet may have saved the table. None writes JSON, or quotes every cell as `export` does."""
+        return self.form != "JSON" and not self.form.endswith(ALL_QUOTED)
+
     def first_values(self, at: int) -> list[str]:
         """A column's values in the first rows, without the empty ones."""
         return [value for cells in self.top for value in _filled(cells[at])]
@@ -137,7 +144,8 @@ class Table:
 
     def id_in(self, at: int, value: Any, what: str) -> str:
         """The id of the entity that a value of this column means."""
-        entity_id, prefix = checked_id(value, what), self.prefixes.get(at)
+        entity_id = checked_id(value, what) if self.may_be_rounded else checked(value, what)
+        entity_id, prefix = plain_key(entity_id) if at in self.float_keys else entity_id, self.prefixes.get(at)
         return prefix + entity_id if prefix and not entity_id.startswith(prefix) else entity_id
 
     def spelling(self, name: str, declared_number: bool = False) -> Spelling:
@@ -170,6 +178,11 @@ def parts(cell: str, separator: str) -> list[str]:
         return [part.strip() for part in cell.split(separator)]
     shielded = _SUFFIX.sub(lambda suffix: suffix[0].replace(",", "\0"), cell)
     return [part.replace("\0", ",").strip() for part in shielded.split(",")]
+
+
+def plain_key(value: str) -> str:
+    """pandas writes the whole numbers of a column that has empty cells as `2.0`."""
+    return value[:-2] if value.endswith(".0") and value[:-2].isdecimal() else value
 
 
 def whole(cell: Any) -> list[str]:
@@ -260,9 +273,13 @@ def _open(source: Any, kind: Kind, options: ReadOptions) -> tuple[str, Callable[
         return "Parquet", lambda: _as_text(structured.parquet_rows(path))
     if suffix in WORKBOOK_SUFFIXES:
         return "workbook", partial(iter, list(_as_text(structured.workbook_rows(path, options.sheet, kind.name))))
+    headings: list[Row] = []
+    if beside := header_file(path):
+        header = Delimited(beside, kind, options)
+        headings, options = [(0, cells) for _, cells in header.rows()], replace(options, separator=header.separator)
     table = Delimited(path, kind, options)
     clean = _unguard if table.quoted else _clean
-    return table.describe(), lambda: ((number, list(map(clean, cells))) for number, cells in table.rows())
+    return table.describe(), lambda: ((line, list(map(clean, cells))) for line, cells in chain(headings, table.rows()))
 
 
 _nfc = partial(unicodedata.normalize, "NFC")

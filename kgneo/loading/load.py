@@ -19,6 +19,7 @@ from kgneo.language.messages import message
 from kgneo.loading import bulk
 from kgneo.loading.facts import BESIDE
 from kgneo.loading.merge import Merge
+from kgneo.loading.personal import leave_out_personal
 from kgneo.queries import query
 from kgneo.results import Loaded, TableReport
 from kgneo.server.database import Database
@@ -64,7 +65,7 @@ def check(
     def source_of(given: Any, kind: Kind) -> int:
         return stage.source(source or (Path(given).name if is_path(given) else kind.name))
 
-    tables = read_tables(stage, inputs, options, source_of, stored or Stored())
+    tables = read_tables(stage, inputs, options, source_of, stored or Stored(), leave_out_personal)
     reports = [_report(table, kind.name, stage.sources[number]) for table, kind, number in tables]
     for given in inputs.get("rdf", ()):
         from kgneo.ingest.rdf import read_rdf

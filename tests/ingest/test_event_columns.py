@@ -73,6 +73,7 @@ def test_a_log_with_no_header_gives_its_ratings_and_times(log):
     ("text", "options", "time"),
     [
         ("user,item,InvoiceDate / a,x,2024-06-01 12:00", {}, NOON),
+        ("user,item,logged_at / a,x,45444.5", {}, NOON),
         ("user,item,date,time / a,x,2024-06-01,12:00:00", {}, NOON),
         ("user,item,time / a,x,01/Jun/2024:14:00:00 +0200", {}, NOON),
         ("user,item,time / a,x,6/1/24 12:00", {"date_order": "mdy"}, NOON),
@@ -122,6 +123,11 @@ def test_a_column_settles_its_decimal_mark(log):
 def test_an_id_that_a_spreadsheet_rounded_is_refused(staged, write, kind, text):
     with pytest.raises(InputError, match=r"line 2: .* was rounded by a spreadsheet"):
         staged(**{kind: write("a.csv", text)})
+
+
+def test_an_export_keeps_an_id_that_was_rounded_before_it_was_loaded(staged, write):
+    path = write("triples.csv", '"head","relation","tail"\n"a","isbn","9.78014E+12"\n')
+    assert staged(triples=path).facts == {("a", "isbn", "9.78014E+12")}
 
 
 def test_a_log_may_name_the_items_of_its_catalogue(staged):

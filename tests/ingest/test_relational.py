@@ -65,6 +65,12 @@ def test_tables_with_a_bare_id_are_known_by_their_files(staged, folder):
     assert [(event["user"], event["item"], event["action"]) for event in read.events] == [("2", "Poem:1", "rate")]
 
 
+def test_a_table_named_after_its_two_ends_links_them(staged, folder):
+    pairs = "FamilyId,PlantId / 1,1 / 1,2"
+    read = staged(folder(plants="PlantId,Name / 1,Sea Holly / 2,Wood Sage", families=FAMILIES, FamilyPlant=pairs))
+    assert read.facts == {("Family:1", "Plant", "Plant:1"), ("Family:1", "Plant", "Plant:2")}
+
+
 def test_chinese_tables(staged, folder):
     read = staged(
         folder(茶叶表="茶叶编号,茶叶名称,产地编号 / 1,雾芽,1 / 2,岩骨,2", 产地表="产地编号,产地名称 / 1,青岭 / 2,白崖")
@@ -253,3 +259,34 @@ def test_numbered_entities_are_not_all_renamed_unasked(graph, cypher, folder):
     graph.load(entities=tables / "presses.csv", id_space="id=Press")
     graph.load(entities=[{"id": 1, "name": "Ann Reid"}, {"id": 2, "name": "Bob Lark"}])
     assert ids_and_facts(cypher)[0] == {"1": "Ann Reid", "2": "Bob Lark", "Press:1": "Quoin", "Press:2": "Platen"}
+
+
+def test_the_key_need_not_stand_first(staged, write):
+    for text in ("price,plantName,plantID\n4,Sea Holly,7\n", "familyID,plantID,plantName\n1,7,Sea Holly\n"):
+        assert staged(entities=write("plants.csv", text)).names() == {"7": "Sea Holly"}
+
+
+def test_headings_may_stand_in_a_file_of_their_own(staged, folder):
+    files = folder(
+        boats_header="hull:ID;name;:LABEL",
+        boats_part1="b1;Tern;Boat",
+        boats_part2="b2;Skua;Boat",
+        tows_header=":START_ID,:END_ID",
+        tows="b1,b2",
+    )
+    read = staged(files)
+    assert (read.names(), read.facts) == ({"b1": "Tern", "b2": "Skua"}, {("b1", "tows", "b2")})
+
+
+def test_a_folder_does_not_publish_people_s_contact_details(staged, folder):
+    tables = folder(users="id,name,email,contact,town / 1,Kit,k@example.org,kit@example.org,Leith")
+    assert staged(tables).entities == {"1": {"name": "Kit", "town": "Leith"}}
+    assert "email, contact" in staged(tables).notes
+    assert staged(entities=tables / "users.csv").entities["1"]["email"] == "k@example.org"
+
+
+def test_a_log_whose_ids_pandas_made_floats_meets_its_catalogue(staged, folder):
+    log = "user,plant_id / ann,2.0"
+    assert staged(folder(plants=PLANTS, events=log)).events[0]["item"] == "2"
+    assert staged(folder(families=FAMILIES)).events[0]["item"] == "Plant:2"
+    assert staged(folder("releases", versions="id,name / 2.0,Second", events=log)).events[0]["item"] == "2.0"
