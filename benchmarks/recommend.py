@@ -15,12 +15,12 @@ from kgneo.language.vectors import unit
 from kgneo.maths import item_vectors, skipgram
 from kgneo.maths.metrics import mean_interval, ndcg
 from kgneo.maths.vectors import Matrix
-from kgneo.recommend import blend, model, pairing, tuning
 from kgneo.recommend import embed_evaluation as embed
+from kgneo.recommend import matrices, model, splitting, variants
 from kgneo.recommend.catalogue import Catalogue
-from kgneo.recommend.evaluation import pretrained
+from kgneo.recommend.irgan import pretrained
 from kgneo.recommend.items import Items
-from kgneo.recommend.recommend import FITTED
+from kgneo.recommend.request import FITTED
 
 
 def fifth(text):
@@ -128,8 +128,8 @@ def films(data):
         measure("diversity 0.1", test, ours(graph, diversity=0.1))
         for method in FITTED:
             measure(method, test, ours(graph, method=method))
-        items, tastes = model.training_data(graph.store)
-        report("fit with tuning, s", timed(lambda: model.fit(items, tastes, 0))[0])
+        items, interactions = model.training_data(graph.store)
+        report("fit with tuning, s", timed(lambda: model.fit(items, interactions, 0))[0])
     seconds, lister = timed(lambda: tuned_als(train))
     measure(f"implicit ALS, tuned in {seconds:.1f} s", test, lister)
     measure("popularity", test, popular(train))
@@ -159,9 +159,9 @@ def irgan(data):
     with built(folder, [row | {"time": ""} for row in train]) as graph:
         for method in ("default", "ease"):
             measure(f"without times, {method}", test, ours(graph, method=method))
-        items, tastes = model.training_data(graph.store)
+        items, interactions = model.training_data(graph.store)
         ids, seen, users = np.array(items.catalogue.ids), by_user(train), sorted(by_user(train))
-        start = pretrained(blend.likes_of(tastes, len(ids)))
+        start = pretrained(matrices.like_matrix(interactions, len(ids)))
 
         def untrained(user):
             ranked = (
@@ -204,7 +204,7 @@ def baskets(data, first="2011-11-10", last="2012"):
     """One random item of each later basket, and the recall of the rest; then again with its variants left out."""
     folder, rng = data / "online-retail", np.random.default_rng(0)
     events, named = rows(folder / "events.tsv.gz"), rows(folder / "entities.tsv")
-    families = dict(zip((row["id"] for row in named), pairing.families([row["name"] for row in named]), strict=True))
+    families = dict(zip((row["id"] for row in named), variants.families([row["name"] for row in named]), strict=True))
     train, later = [row for row in events if row["time"] < first], defaultdict(set)
     for row in events:
         if first <= row["time"] < last:
@@ -244,7 +244,7 @@ def embeddings(data):
             _, clicks = embed.click_graph(graph.store)
             for method in item_vectors.METHODS:
                 report(name, *timed(lambda method=method: graph.evaluate("embed", method=method).counts))
-        hidden, rng, size = embed.Hidden(clicks, 1 / 3, 0), np.random.default_rng(0), clicks.shape[0]
+        hidden, rng, size = embed.EdgeSplit(clicks, 1 / 3, 0), np.random.default_rng(0), clicks.shape[0]
         tokens = skipgram.walks(Matrix(hidden.clicks + hidden.clicks.T), 40, item_vectors.LENGTH, rng)
         sentences = [[str(one) for one in walk if one >= 0] for walk in np.split(tokens, np.flatnonzero(tokens < 0))]
         peer = Word2Vec(vector_size=64, window=5, negative=5, sg=1, min_count=1, sample=0, workers=2, seed=0)
@@ -256,9 +256,7 @@ def embeddings(data):
         own = skipgram.SkipGram.start(size, size, 64, rng)
         ours_took, _ = timed(lambda own=own, tokens=tokens, rng=rng: own.train(tokens, 5, (0.025, 0), rng))
         count = int((tokens >= 0).sum())
-        report(
-            name, "gensim", hidden.scores(unit(table)), "tokens a second", count / seconds, "ours", count / ours_took
-        )
+        report(name, "gensim", hidden.aucs(unit(table)), "tokens a second", count / seconds, "ours", count / ours_took)
 
 
 def large(_):
@@ -275,12 +273,14 @@ def large(_):
     ) % size
     kept = np.unique(users.astype(np.int64) * size + items, return_index=True)[1]
     ones = np.ones(len(kept), np.int8)
-    tastes = tuning.in_order(
+    interactions = splitting.by_user_and_time(
         Interactions(users[kept], items[kept].astype(np.int32), ones, ones * 1.0, ones, 3e7 * rng.random(len(kept)))
     )
     del users, items, kept
-    seconds, _ = timed(lambda: model.fit(Items(catalogue, [], np.zeros(size, np.int32)), tastes, size))
-    report("large fit", len(tastes), seconds, f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.2f} GB")
+    seconds, _ = timed(lambda: model.fit(Items(catalogue, [], np.zeros(size, np.int32)), interactions, size))
+    report(
+        "large fit", len(interactions), seconds, f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.2f} GB"
+    )
 
 
 if __name__ == "__main__":

@@ -25,3 +25,11 @@ def best_in_groups(groups: NDArray[Any], scores: NDArray[Any], k: int) -> Places
     """The places of each group's `k` highest scores, by group and then best first."""
     order = np.lexsort((-scores, groups))
     return order[ranks_in_groups(groups[order]) < k]
+
+
+def best_except(scores: NDArray[Any], excluded: NDArray[Any], k: int) -> Places:
+    """As `best`, leaving out some places."""
+    scores = scores.astype(float)
+    scores[excluded] = -np.inf
+    places = best(scores, k)
+    return np.asarray(places[np.isfinite(scores[places])])

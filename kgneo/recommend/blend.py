@@ -1,9 +1,12 @@
-"""The default recommender: a weighted sum of signals from behaviour, order, the graph and recency.
+"""The default recommender: a weighted sum of the signals in `signals.py`.
 
-It holds nothing about any user. A score is a function of a history, so a new event counts at once.
+    blend = fit(catalogue, interactions)
+    scores = blend.query(history).scores()
+
+The model holds nothing about any user. A score is a function of a history, so a new event counts at once.
 """
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,247 +15,224 @@ from kgneo.events.interactions import Interactions
 from kgneo.maths import neighbours, vectors
 from kgneo.maths.arrays import Column
 from kgneo.maths.vectors import Matrix
-from kgneo.recommend.catalogue import PROPERTIES, Catalogue
+from kgneo.recommend.catalogue import Catalogue
+from kgneo.recommend.history import LIKES, History
+from kgneo.recommend.matrices import like_matrix
+from kgneo.recommend.signal_kinds import ComputedSignal, FactSignal, Group, NeighbourSignal, Signal, StatisticSignal
+from kgneo.recommend.signals import MATRICES, PRIOR, SIGNALS, STATISTICS
 
-ALL, RECENT, DISLIKED = range(3)
-HISTORY = 500
-RANK = 32
-# The item-to-item matrices keep about this many weights each.
-CELLS = 5_000_000
-HALF_LIVES = (6 * 3_600, 7 * 86_400)
-# A signal: an item-to-item matrix, the view of the history that it reads, and its weight before any tuning.
-BEHAVIOUR = (
-    ("ease", ALL, 0.2),
-    ("ease", RECENT, 0.05),
-    ("cosine", ALL, 0.1),
-    ("cosine", RECENT, 0.05),
-    ("cosine", DISLIKED, -0.2),
-    ("met", ALL, 0.05),
-    ("order", ALL, 0.0),
-    ("order", RECENT, 0.1),
-)
-# What is known of an item whoever asks. `promise` is the popularity that its facts foretell.
-STANDING = {
-    "popular": 0.05,
-    "hot today": 0.03,
-    "hot this week": 0.03,
-    "approved": 0.2,
-    "base": 0,
-    "promise": 0,
-    "facts": 0,
-}
-# The weight of popularity that is added for someone with few likes, whose behaviour says little.
-NEWCOMER = 0.3
-PRIOR = np.array(
-    [weight for *_, weight in BEHAVIOUR]
-    + [NEWCOMER]
-    + [*STANDING.values()]
-    + [1.0] * PROPERTIES
-    + [0.2, -0.7, 0.1, 0.1]
-)
-BY_BEHAVIOUR = slice(len(BEHAVIOUR) + 1)
-BY_STANDING = slice(BY_BEHAVIOUR.stop, BY_BEHAVIOUR.stop + len(STANDING))
-BY_PROPERTY = slice(BY_STANDING.stop, -4)
-# Then all properties for the recent likes and for dislikes; and the taste that facts foretell, for all and recent
-# likes.
-GRAPH_RECENT, GRAPH_DISLIKED, BY_TASTE = -4, -3, slice(-2, None)
-# There is a row of weights for the items that someone liked, one for new items, and one that stands in for the first
-# when a history has no more than SHORT likes of such items.
-PRIORS, SHORT = np.array([PRIOR] * 3), 3
-# What having a value adds, for someone who says that they like that value itself, such as a director.
-WISH = 12.0
+# The rows of `Blend.weights`. An item is warm if someone has liked it, and cold otherwise. Warm items are weighed by
+# the row SHORT_HISTORY for a user with at most SHORT_HISTORY_LIKES likes of warm items.
+WARM, COLD, SHORT_HISTORY = range(3)
+PRIOR_WEIGHTS = np.array([PRIOR] * 3)
 
+# These were set by hand, on MovieLens.
+SHORT_HISTORY_LIKES = 3
+FACTORS = 32
+PROJECTION_L2 = 50
+# A sum s over neighbours becomes SCALE * log(1 + GAIN * s): the tenth neighbour says less than the first.
+DAMPING_SCALE, DAMPING_GAIN = 2, 15
 
-@dataclass
-class History:
-    """`views` has a row for each item, and its weight among ALL likes, the RECENT ones, and the DISLIKED.
-
-    `items` are places in the catalogue, or -1; `facts` has a row for every one of them. `wishes` are values that are
-    liked or disliked for themselves, each with its sign.
-    """
-
-    items: Column
-    views: Column
-    facts: Matrix
-    user: str | None = None
-    wishes: dict[int, float] = field(default_factory=dict)
-
-    @classmethod
-    def of(cls, items: Column, weights: Column, times: Column, facts: Matrix) -> "History":
-        liked, disliked = np.maximum(weights, 0), np.maximum(-weights, 0)
-        later = np.sort(times[liked > 0])
-        # Likes at one moment, or with no time, are equally recent.
-        after = len(later) - (np.searchsorted(later, times, "left") + np.searchsorted(later, times, "right")) / 2
-        recent = liked * 0.75**after
-        views = [
-            liked / np.sqrt(max(liked.sum(), 1)),
-            recent / max(recent.sum(), 1e-300),
-            disliked / np.sqrt(max(disliked.sum(), 1)),
-        ]
-        return cls(items, np.array(views, np.float32).T, facts)
-
-    @cached_property
-    def by_value(self) -> Matrix:
-        return Matrix(self.facts.T)
-
-    @cached_property
-    def profile(self) -> Column:
-        """A row for each value, and a column for each view."""
-        return np.asarray(self.facts.T @ self.views)
+FACT_COLUMNS = [column for column, signal in enumerate(SIGNALS) if isinstance(signal, FactSignal)]
 
 
 @dataclass
 class Blend:
-    """`counts` are each item's likes.
+    """A fitted model.
 
-    `tastes` are item factors, and `foretold` maps facts to them and to popularity.
+    matrices:           (items, items) for each of MATRICES.
+    like_counts:        (items,)
+    statistics:         (items,) for each of STATISTICS.
+    item_factors:       (items, factors) from a truncated SVD of the likes.
+    content_projection: (values, factors + 1) a ridge regression from an item's facts to its factors and popularity.
+    weights:            (3, signals) for WARM, COLD and SHORT_HISTORY.
     """
 
     catalogue: Catalogue
     matrices: dict[str, Matrix]
-    counts: Column
-    standing: Column
-    tastes: Column
-    foretold: Column
+    like_counts: Column
+    statistics: dict[str, Column]
+    item_factors: Column
+    content_projection: Column
     weights: Column
 
-    def is_new(self, items: Column) -> Column:
-        """Each item's row of weights: 1 if it is unknown, as -1, or nobody has liked it."""
-        return np.asarray((items < 0) | (self.counts[items] == 0), np.intp)
+    def query(self, history: History) -> "Query":
+        return Query(self, history)
 
-    def _likes(self, history: History) -> int:
-        return int(np.count_nonzero(history.views[self.is_new(history.items) == 0, ALL]))
-
-    def rows_for(self, history: History) -> list[int]:
-        """The rows of weights for liked items and for new ones."""
-        return [2 * (self._likes(history) <= SHORT), 1]
-
-    def _standing(self, items: Column, facts: Matrix) -> Column:
-        more = np.ones(len(items)), facts @ self._promise, np.log1p(np.diff(facts.indptr))
-        return np.column_stack([self.standing[items] * (items >= 0)[:, None], *more])
+    def candidates(self, items: Column, facts: Matrix | None = None) -> "Candidates":
+        """Some items, with their stored facts unless live ones are given."""
+        return Candidates(self, items, self.catalogue.rows[items] if facts is None else facts)
 
     @cached_property
-    def _promise(self) -> Column:
-        return self.foretold[:, -1].copy()
+    def all_items(self) -> "Candidates":
+        return Candidates(self, np.arange(len(self.like_counts)), self.catalogue.rows)
+
+    def is_cold(self, items: Column) -> Column:
+        """Whether each item is unknown (-1), or liked by nobody."""
+        return np.asarray((items < 0) | (self.like_counts[items] == 0))
 
     @cached_property
-    def promise(self) -> Column:
-        return np.asarray(self.catalogue.rows @ self._promise)
+    def factor_projection(self) -> Column:
+        """(values, factors), contiguous, since scipy would otherwise copy it for every product."""
+        return self.content_projection[:, :-1].copy()
 
     @cached_property
-    def _leaning(self) -> Column:
-        return self.foretold[:, :-1].copy()
+    def popularity_projection(self) -> Column:
+        """(values,)"""
+        return self.content_projection[:, -1].copy()
+
+
+@dataclass
+class Candidates:
+    """Items to score: `items` (candidates,) are rows of the catalogue or -1, and `facts` is (candidates, values)."""
+
+    blend: Blend
+    items: Column
+    facts: Matrix
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def take(self, by_item: Column) -> Column:
+        """The candidates' entries in an array (items,), with 0 for those that are not in the catalogue."""
+        if self is self.blend.all_items:
+            return by_item
+        return np.where(self.items >= 0, by_item[self.items], 0)
+
+    def statistic(self, name: str) -> Column:
+        return self.take(self.blend.statistics[name])
 
     @cached_property
-    def _everything(self) -> tuple[Column, Column, Column]:
-        items, rows = np.arange(len(self.counts)), self.catalogue.rows
-        new = self.is_new(items)
-        standing = self.weights[:, BY_STANDING] @ self._standing(items, rows).T
-        return np.where(new, standing[1], standing), new, rows @ self._leaning
+    def is_cold(self) -> Column:
+        return self.blend.is_cold(self.items)
 
-    def behaviour(self, history: History) -> Column:
-        """A row for each item and a column for each of BEHAVIOUR, then one for NEWCOMER.
+    @cached_property
+    def by_value(self) -> Matrix:
+        """(values, candidates)"""
+        return Matrix(self.facts.T)
 
-        The tenth pointer to an item says less than the first.
-        """
-        known = history.items >= 0
-        sums = {name: rows[history.items[known]].T @ history.views[known] for name, rows in self.matrices.items()}
-        found = 2 * np.log1p(15 * np.maximum([sums[name][:, view] for name, view, _ in BEHAVIOUR], 0))
-        return np.asarray(np.vstack([found, self.standing[:, 0] / (1 + self._likes(history))]).T)
+    @cached_property
+    def predicted_factors(self) -> Column:
+        """(candidates, factors)"""
+        return np.asarray(self.facts @ self.blend.factor_projection)
 
-    def taste(self, history: History) -> Column:
-        """A column of factors for all likes, and one for the recent ones."""
-        known = history.items >= 0
-        return np.asarray(
-            self.tastes[history.items[known]].T @ (history.views[known, :DISLIKED] * np.array([10, 100], np.float32))
-        )
-
-    def pull(self, history: History, values: Column) -> Column:
-        """For some values, what having each adds to the score of a liked item, and of a new one."""
-        weights, profile = self.weights[self.rows_for(history)].T, history.profile[values]
-        own = weights[BY_PROPERTY][self.catalogue.slots[values]] * profile[:, [ALL]]
-        for value, sign in history.wishes.items():
-            own[values == value] += WISH * sign
-        return np.asarray(own + profile[:, RECENT:] @ weights[[GRAPH_RECENT, GRAPH_DISLIKED]])
-
-    def scores(self, history: History, behaviour: Column, with_standing: bool = True) -> Column:
-        """Every item's score, on the facts of the last build."""
-        standing, new, leaning = self._everything
-        values, rows = np.unique(history.facts.indices), self.rows_for(history)
-        both = self.catalogue.by_value[values].T @ self.pull(history, values).astype(np.float32)
-        both += leaning @ (self.taste(history) @ self.weights[rows, BY_TASTE].T).astype(np.float32)
-        both += behaviour @ self.weights[rows, BY_BEHAVIOUR].T.astype(np.float32)
-        return np.asarray(standing[rows[0]] * with_standing + np.where(new, both[:, 1], both[:, 0]))
-
-    def signals(self, history: History, behaviour: Column, items: Column, facts: Matrix) -> Column:
-        """A row for each of some items, whose product with its row of weights is its score."""
-        owners = np.repeat(np.arange(len(items)), np.diff(facts.indptr))
-        cells = owners * PROPERTIES + self.catalogue.slots[facts.indices]
-        cosines = np.bincount(cells, facts.data * history.profile[facts.indices, ALL], len(items) * PROPERTIES)
-        return np.hstack(
-            [
-                behaviour[items] * (items >= 0)[:, None],
-                self._standing(items, facts),
-                cosines.reshape(len(items), PROPERTIES),
-                (facts @ history.profile)[:, RECENT:],
-                facts @ self._leaning @ self.taste(history),
-            ]
-        )
+    @cached_property
+    def predicted_popularity(self) -> Column:
+        return np.asarray(self.facts @ self.blend.popularity_projection)
 
 
-def likes_of(tastes: Interactions, size: int) -> Matrix:
-    """From rows sorted by user and time: each user's last HISTORY likes."""
-    liked = tastes[tastes.weights > 0]
-    liked = liked[np.searchsorted(liked.users, liked.users, "right") - np.arange(len(liked)) <= HISTORY]
-    return vectors.matrix(liked.users, liked.items, liked.weights, (int(tastes.users.max(initial=0)) + 1, size))
+@dataclass
+class Query:
+    """One history against one model. Lists, reasons and tuning all read `features`, and nothing else scores."""
+
+    blend: Blend
+    history: History
+
+    def scores(self, candidates: Candidates | None = None, groups: Group = Group.ALL) -> Column:
+        """(candidates,) by default for every item, on the facts of the last build."""
+        if candidates is None:
+            candidates = self.blend.all_items
+        return self.weigh(self.features(candidates, groups), candidates)
+
+    def features(self, candidates: Candidates, groups: Group = Group.ALL) -> Column:
+        """(candidates, signals) the value of each of SIGNALS. Those outside the groups are 0."""
+        by_signal = np.zeros((len(SIGNALS), len(candidates)), np.float32)
+        fact_products = (Matrix(self.affinities) @ candidates.by_value[self.history.values]).toarray()
+        facts_by_column = dict(zip(FACT_COLUMNS, fact_products, strict=True))
+        for column, signal in enumerate(SIGNALS):
+            if signal.group not in groups:
+                continue
+            if column in facts_by_column:
+                by_signal[column] = facts_by_column[column]
+            else:
+                by_signal[column] = self._feature(signal, candidates)
+        return by_signal.T
+
+    def weigh(self, features: Column, candidates: Candidates) -> Column:
+        """(candidates,) the product of each candidate's features with its row of weights."""
+        warm, cold = self.blend.weights[[self.warm_row, COLD]].astype(np.float32) @ features.T
+        return np.where(candidates.is_cold, cold, warm).astype(float)
+
+    def weights(self, candidates: Candidates) -> Column:
+        """(candidates, signals) the row of weights that each candidate is scored by."""
+        return self.blend.weights[np.where(candidates.is_cold, COLD, self.warm_row)]
+
+    def _feature(self, signal: Signal, candidates: Candidates) -> Column:
+        match signal:
+            case NeighbourSignal():
+                sums = candidates.take(self._neighbour_sums[signal.matrix.__name__][:, signal.view])
+                return np.asarray(DAMPING_SCALE * np.log1p(DAMPING_GAIN * np.maximum(sums, 0)))
+            case StatisticSignal():
+                return candidates.statistic(signal.name)
+            case ComputedSignal():
+                return signal.compute(self, candidates)
+        raise TypeError(f"{signal.name} is of no known kind of signal")
+
+    @cached_property
+    def warm_likes(self) -> int:
+        """How many warm items the user likes."""
+        return int(np.count_nonzero(self.history.views[~self.blend.is_cold(self.history.items), LIKES]))
+
+    @property
+    def warm_row(self) -> int:
+        """The row of weights by which this user's warm candidates are scored."""
+        return SHORT_HISTORY if self.warm_likes <= SHORT_HISTORY_LIKES else WARM
+
+    @cached_property
+    def affinities(self) -> Column:
+        """(fact signals, len(history.values))"""
+        return np.array([signal.affinity(self) for signal in SIGNALS if isinstance(signal, FactSignal)], np.float32)
+
+    @cached_property
+    def user_factors(self) -> Column:
+        """(factors, views) the weighted sum of the history's item factors."""
+        history = self.history
+        return np.asarray(self.blend.item_factors[history.items[history.known]].T @ history.views[history.known])
+
+    @cached_property
+    def _neighbour_sums(self) -> dict[str, Column]:
+        """(items, views) for each matrix."""
+        items, views = self.history.items[self.history.known], self.history.views[self.history.known]
+        return {name: matrix[items].T @ views for name, matrix in self.blend.matrices.items()}
 
 
-def keep_for(size: int) -> int:
-    return int(np.clip(CELLS // max(size, 1), 25, 300))
+def fit(catalogue: Catalogue, interactions: Interactions, weights: Column = PRIOR_WEIGHTS) -> Blend:
+    """Fit all but the weights. `interactions` are sorted by user and time, with rows of the catalogue as items."""
+    n_items = len(catalogue.ids)
+    like_counts = np.bincount(interactions.likes().items, minlength=n_items).astype(np.float32)
+    if like_counts.any():
+        matrices = {name: fit_matrix(interactions, n_items) for name, fit_matrix in MATRICES.items()}
+        factors = neighbours.factors(like_matrix(interactions, n_items), FACTORS)
+        projection = _content_projection(catalogue, factors, like_counts)
+    else:
+        matrices = {name: vectors.empty(n_items, n_items) for name in MATRICES}
+        factors = np.zeros((n_items, 0), np.float32)
+        projection = np.zeros((len(catalogue.values), 1), np.float32)
+    return Blend(catalogue, matrices, like_counts, item_statistics(interactions, n_items), factors, projection, weights)
 
 
-def penalty_for(likes: Matrix) -> float:
-    return float(1 + np.sqrt(likes.power(2).sum()))
+def item_statistics(interactions: Interactions, n_items: int) -> dict[str, Column]:
+    return {name: measure(interactions, n_items).astype(np.float32) for name, measure in STATISTICS.items()}
 
 
-def _foretold(catalogue: Catalogue, factors: Column, counts: Column) -> Column:
-    targets = np.column_stack([factors, np.log1p(counts)])[counts > 0]
-    return neighbours.ridge(catalogue.rows[np.flatnonzero(counts)], targets - targets.sum(0) / max(len(targets), 1), 50)
+def with_cold_items(blend: Blend, hidden: Column) -> Blend:
+    """The model as if nobody had interacted with the items in the mask `hidden`.
 
-
-def as_new(model: Blend, items: Column) -> Blend:
-    """The model as it would be if nobody had met the marked items. It is to be given no behaviour for them."""
-    counts, standing, tastes = model.counts * ~items, model.standing * ~items[:, None], model.tastes * ~items[:, None]
+    Its matrices still hold them, so they must be scored without Group.COLLABORATIVE.
+    """
+    like_counts = np.where(hidden, 0, blend.like_counts)
+    factors = np.where(hidden[:, None], 0, blend.item_factors)
     return replace(
-        model, counts=counts, standing=standing, tastes=tastes, foretold=_foretold(model.catalogue, tastes, counts)
+        blend,
+        like_counts=like_counts,
+        statistics={name: np.where(hidden, 0, values) for name, values in blend.statistics.items()},
+        item_factors=factors,
+        content_projection=_content_projection(blend.catalogue, factors, like_counts),
     )
 
 
-def fit(catalogue: Catalogue, tastes: Interactions, weights: Column = PRIORS) -> Blend:
-    """`tastes` are sorted by user and time, and their items are places in the catalogue."""
-    size, liked = len(catalogue.ids), tastes[tastes.weights > 0]
-    likes, keep = likes_of(tastes, size), keep_for(size)
-    counts = np.bincount(liked.items, minlength=size).astype(np.float32)
-    matrices = {name: vectors.empty(size, size) for name, *_ in BEHAVIOUR}
-    factors, foretold = np.zeros((size, 0), np.float32), np.zeros((len(catalogue.values), 1), np.float32)
-    if len(liked):
-        matrices["ease"] = neighbours.ease(likes, penalty_for(likes), keep)
-        matrices["cosine"] = neighbours.cosines(likes, keep)
-        matrices["order"] = neighbours.successors(liked.users, liked.items, liked.times, size, keep)
-        if len(liked) < 0.95 * len(tastes):
-            # Those who met both items, whatever they thought of them, say that the two have one audience.
-            met = likes_of(replace(tastes, weights=np.where(tastes.weights > 0, 1, 0.7)), size)
-            matrices["met"] = neighbours.cosines(met, keep)
-        factors = neighbours.factors(likes, RANK)
-        foretold = _foretold(catalogue, factors, counts)
-    return Blend(catalogue, matrices, counts, standing_of(tastes, size), factors, foretold, weights)
-
-
-def standing_of(tastes: Interactions, size: int) -> Column:
-    """The columns of STANDING that come from the log."""
-    liked = tastes[tastes.weights > 0]
-    counts = np.bincount(liked.items, minlength=size)
-    ages = np.nan_to_num(np.fmax.reduce(liked.times, initial=-np.inf) - liked.times, nan=np.inf)
-    heat = [np.log1p(np.bincount(liked.items, 0.5 ** (ages / half_life), size)) for half_life in HALF_LIVES]
-    approval = np.log((counts + 3) / (np.bincount(tastes.items, minlength=size) + 3))
-    return np.column_stack([np.log1p(counts), *heat, approval]).astype(np.float32)
+def _content_projection(catalogue: Catalogue, factors: Column, like_counts: Column) -> Column:
+    warm = np.flatnonzero(like_counts)
+    targets = np.column_stack([factors, np.log1p(like_counts)])[warm]
+    centred = targets - targets.sum(0) / max(len(targets), 1)
+    return neighbours.ridge(catalogue.rows[warm], centred, PROJECTION_L2)

@@ -13,24 +13,46 @@ from kgneo.maths.arrays import Column
 from kgneo.maths.vectors import Matrix
 from kgneo.store.models import Model
 
-# A property and one of its values. A property is `>relation`, `<relation` against its direction, `=attribute`, or
-# LINK and a relation for a fact between two items; or one of the three below.
+# A property and one of its values.
 Value = tuple[str, str]
-LINK = "~"
+# A property is a mark followed by the name of a relation or attribute. LINK is for a fact between two items, which
+# both have as a value: their ids, joined by LINK_SEPARATOR.
+OUTGOING, INCOMING, ATTRIBUTE, LINK = ">", "<", "=", "~"
+LINK_SEPARATOR = "\0"
+# Or it is one of these: the words of the name, the types, and the concepts that the item is tagged with.
 WORDS, TYPE, TAG = "#name", "#type", "#concept"
-# This many properties have a weight of their own; the rarer ones share the last.
-PROPERTIES = 16
+# This many properties, the most shared first, have a weight of their own; the rarer ones share the last.
+PROPERTY_SLOTS = 16
+# How much a shared word or attribute is worth naming in a reason, where a shared entity is 1. Set by hand.
+LITERAL_SALIENCE = 0.1
+
+
+def is_relation(property_name: str) -> bool:
+    """Whether the property's values are the ids of entities."""
+    return property_name.startswith((OUTGOING, INCOMING))
+
+
+def as_filter(property_name: str) -> str:
+    """A property as the filter writes it."""
+    name = property_name[1:]
+    return f"^{name}" if property_name.startswith(INCOMING) else name
 
 
 @dataclass
 class Catalogue:
-    """`rows` has a row for each item and a column for each value. `groups` gives each value's property's place."""
+    """The items and their facts.
+
+    values: (values,) the text or id of each column.
+    groups: (values,) each column's position among the `properties`.
+    idf:    (values,)
+    rows:   (items, values) each property's part of a row has length 1, so a dot product is a sum of cosines.
+    """
 
     ids: list[str]
     properties: list[str]
     values: list[str]
     groups: Column
-    rarity: Column
+    idf: Column
     rows: Matrix
 
     @classmethod
@@ -39,77 +61,79 @@ class Catalogue:
         ids: list[str] = []
         columns: dict[Value, int] = {}
 
-        def values() -> Iterator[Sequence[Value]]:
-            for one, own in facts:
-                ids.append(one)
-                yield own
+        def documents() -> Iterator[Sequence[Value]]:
+            for item, values in facts:
+                ids.append(item)
+                yield values
 
-        held = vectors.presence(values(), columns)
-        counts = np.bincount(held.indices, minlength=len(columns))
-        shared = Counter[str]()
+        presence = vectors.presence(documents(), columns)
+        counts = np.bincount(presence.indices, minlength=len(columns))
+        sharing = Counter[str]()
         for (name, _), count in zip(columns, counts.tolist(), strict=True):
-            shared[name] += count * (count > 1)
-        properties = sorted(shared, key=lambda name: (-shared[name], name))
-        place = {name: at for at, name in enumerate(properties)}
-        groups = np.array([place[name] for name, _ in columns], np.int32)
-        rarity = np.log(max(len(ids), total) / np.maximum(counts, 1)).astype(np.float32)
-        return cls(ids, properties, [value for _, value in columns], groups, rarity, _weighted(held, groups, rarity))
+            sharing[name] += count if count > 1 else 0
+        properties = sorted(sharing, key=lambda name: (-sharing[name], name))
+        positions = {name: position for position, name in enumerate(properties)}
+        groups = np.array([positions[name] for name, _ in columns], np.int32)
+        idf = np.log(max(len(ids), total) / np.maximum(counts, 1)).astype(np.float32)
+        return cls(ids, properties, [value for _, value in columns], groups, idf, _tf_idf(presence, groups, idf))
 
     @cached_property
     def numbers(self) -> dict[str, int]:
-        return {one: at for at, one in enumerate(self.ids)}
+        """Each item's row, by its id."""
+        return {item: row for row, item in enumerate(self.ids)}
+
+    def numbers_of(self, ids: Iterable[str]) -> Column:
+        """The rows of some ids, with -1 for those that are no items."""
+        return np.array([self.numbers.get(item, -1) for item in ids], np.int64)
 
     @cached_property
     def columns(self) -> dict[Value, int]:
-        names = map(self.properties.__getitem__, self.groups.tolist())
-        return {value: at for at, value in enumerate(zip(names, self.values, strict=True))}
+        names = (self.properties[group] for group in self.groups.tolist())
+        return {value: column for column, value in enumerate(zip(names, self.values, strict=True))}
 
     @cached_property
     def slots(self) -> Column:
-        """For each value, which of the PROPERTIES weights applies."""
-        return np.minimum(self.groups, PROPERTIES - 1)
+        """(values,) which of the PROPERTY_SLOTS weights applies."""
+        return np.minimum(self.groups, PROPERTY_SLOTS - 1)
 
     @cached_property
-    def by_value(self) -> Matrix:
-        return Matrix(self.rows.T)
+    def item_counts(self) -> Column:
+        """(values,) how many items have each."""
+        return np.bincount(self.rows.indices, minlength=len(self.values))
 
     @cached_property
-    def of_relations(self) -> Column:
-        """Which values are entities."""
-        return np.array([name[0] in "<>" + LINK for name in self.properties], bool)[self.groups]
+    def is_entity(self) -> Column:
+        """(values,) whether each comes from a fact, and not from a word, type or attribute."""
+        return np.array([is_relation(name) or name.startswith(LINK) for name in self.properties], bool)[self.groups]
 
     @cached_property
-    def telling(self) -> Column:
-        """How much each value is worth naming: a shared director before a shared word, and a shared type never."""
-        return np.where(self.of_relations, 1, np.array([0.1 * (name != TYPE) for name in self.properties])[self.groups])
-
-    @staticmethod
-    def shown(name: str) -> str:
-        """A property as the filter writes it."""
-        return "^" * (name[0] == "<") + name[1:]
+    def salience(self) -> Column:
+        """(values,) how much each is worth naming: a shared director before a shared word, and a shared type never."""
+        literal = np.array([0 if name == TYPE else LITERAL_SALIENCE for name in self.properties])
+        return np.where(self.is_entity, 1, literal[self.groups])
 
     def value(self, column: int) -> Value:
         return self.properties[self.groups[column]], self.values[column]
 
     def encode(self, facts: Sequence[Sequence[Value]]) -> Matrix:
         """Rows for any entities. A value that no item had is left out."""
-        return _weighted(vectors.presence(facts, self.columns, grow=False), self.groups, self.rarity)
+        return _tf_idf(vectors.presence(facts, self.columns, grow=False), self.groups, self.idf)
 
     def model(self) -> Model:
         data: dict[str, Any] = {"ids": self.ids, "properties": self.properties, "values": self.values}
-        return Model(data, {"groups": self.groups, "rarity": self.rarity, **vectors.packed("rows", self.rows)})
+        return Model(data, {"groups": self.groups, "idf": self.idf, **vectors.packed("rows", self.rows)})
 
     @classmethod
     def read(cls, model: Model) -> "Catalogue":
         data, arrays = model.data, model.arrays
         rows = vectors.unpacked("rows", arrays)
-        return cls(data["ids"], data["properties"], data["values"], arrays["groups"], arrays["rarity"], rows)
+        return cls(data["ids"], data["properties"], data["values"], arrays["groups"], arrays["idf"], rows)
 
 
-def _weighted(held: Matrix, groups: Column, rarity: Column) -> Matrix:
-    """Each property's part of a row has length 1, so a dot product is the sum of the properties' cosines."""
-    weights = rarity[held.indices]
-    owners = np.repeat(np.arange(held.shape[0]), np.diff(held.indptr))
-    _, part = np.unique(owners << 32 | groups[held.indices], return_inverse=True)
-    lengths = np.sqrt(np.bincount(part, weights**2))[part]
-    return Matrix(((weights / np.maximum(lengths, 1e-9)).astype(np.float32), held.indices, held.indptr), held.shape)
+def _tf_idf(presence: Matrix, groups: Column, idf: Column) -> Matrix:
+    weights = idf[presence.indices]
+    rows = np.repeat(np.arange(presence.shape[0]), np.diff(presence.indptr))
+    _, part = np.unique(rows << 32 | groups[presence.indices], return_inverse=True)
+    norms = np.sqrt(np.bincount(part, weights**2))[part]
+    normalised = (weights / np.maximum(norms, 1e-9)).astype(np.float32)
+    return Matrix((normalised, presence.indices, presence.indptr), presence.shape)

@@ -1,15 +1,18 @@
 """`complements`: what goes with an item, or what is bought in its place."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from kgneo.errors import InputError
 from kgneo.ingest.options import chosen
 from kgneo.language.fold import language
+from kgneo.language.messages import message
 from kgneo.linking.resolve import resolve
 from kgneo.plans.selection import Selection
 from kgneo.queries import query
+from kgneo.recommend.variants import families
+from kgneo.recommend.wording import reason_text
 from kgneo.results import Reason, Result, Results
 from kgneo.store import entities, log, models, naming
 from kgneo.store.connection import Store
@@ -17,88 +20,110 @@ from kgneo.store.derived import Ends, Links
 
 if TYPE_CHECKING:
     from kgneo.events.behaviour import Behaviour
-    from kgneo.recommend.pairing import Rows
+    from kgneo.recommend.pairing import SessionEvents
 
-_TEXTS = {
-    "together": ("{} people bought both", "{}人两样都买了"),
-    "instead": ("people who view the one buy the other instead", "看过其中一个的人转而买了另一个"),
-    "variant": ("another colour or size of it", "同一商品的其他颜色或尺寸"),
-}
+COMPLEMENT, SUBSTITUTE = "KG_COMPLEMENT", "KG_SUBSTITUTE"
 
 
-def _rows(known: "Behaviour") -> tuple["Rows", "Rows"]:
-    from kgneo.recommend.pairing import Rows
+class Partner(NamedTuple):
+    """The second item of one of `pairing.Pairs`."""
 
-    buys = Rows(*known.sessions("purchase"))
-    return buys, Rows(*known.sessions(*(("view", "click") if len(buys.items) else ("none",))))
+    id: str
+    name: Any
+    score: float
+    together: float
+    instead: float
+    buyers: int
+    variant: bool
 
 
-def links(store: Store, known: "Behaviour") -> list[Links]:
+def _buys_and_views(behaviour: "Behaviour") -> tuple["SessionEvents", "SessionEvents"]:
+    """Views matter only beside purchases, so a log without any is not read further."""
+    from kgneo.recommend.pairing import SessionEvents
+
+    buys = SessionEvents(*behaviour.sessions("purchase"))
+    if not len(buys.items):
+        return buys, buys
+    return buys, SessionEvents(*behaviour.sessions("view", "click"))
+
+
+def links(store: Store, behaviour: "Behaviour") -> list[Links]:
+    """The complements and the substitutes that `build` stores."""
     from kgneo.recommend import pairing
 
-    buys, views = _rows(known)
+    buys, views = _buys_and_views(behaviour)
     if not len(buys.items):
-        return [Links.of(kind, "KgEntity", "KgEntity", []) for kind in ("KG_COMPLEMENT", "KG_SUBSTITUTE")]
-    names = entities.names(store, known.items)
-    families = pairing.families([names.get(one, one) for one in known.items])
-    found, made = pairing.pairs(buys, views, families), []
-    for kind, choose in (("KG_COMPLEMENT", pairing.complements), ("KG_SUBSTITUTE", pairing.substitutes)):
-        kept, scores = choose(found)
-        columns = {"score": scores, "together": found.together, "instead": found.instead}
-        properties = {f"kg_{name}": one[kept].round(5) for name, one in columns.items()}
-        properties |= {"kg_buyers": found.buyers[kept], "kg_variant": found.variant[kept]}
-        heads, tails = (Ends("KgEntity", known.items, one[kept]) for one in (found.first, found.second))
-        made.append(Links(kind, heads, tails, properties))
-    return made
+        return [Links.of(kind, "KgEntity", "KgEntity", []) for kind in (COMPLEMENT, SUBSTITUTE)]
+    ids, names = behaviour.items, entities.names(store, behaviour.items)
+    pairs = pairing.pairs(buys, views, families([names.get(item, item) for item in ids]))
+
+    def links_of(kind: str, scores: np.ndarray) -> Links:
+        kept = pairing.best_pairs(pairs, scores)
+        properties = {
+            "kg_score": scores[kept].round(5),
+            "kg_together": pairs.together[kept].round(5),
+            "kg_instead": pairs.instead[kept].round(5),
+            "kg_buyers": pairs.buyers[kept],
+            "kg_variant": pairs.variant[kept],
+        }
+        heads, tails = Ends("KgEntity", ids, pairs.first[kept]), Ends("KgEntity", ids, pairs.second[kept])
+        return Links(kind, heads, tails, properties)
+
+    return [
+        links_of(COMPLEMENT, pairing.complement_scores(pairs)),
+        links_of(SUBSTITUTE, pairing.substitute_scores(pairs)),
+    ]
 
 
-def stored(store: Store, item: str, kind: str, k: int, selection: Selection, lang: str) -> list[list[Any]]:
+def stored(store: Store, item: str, kind: str, k: int, selection: Selection, lang: str) -> list[Partner]:
     text = query("recommend/pairs", kind=kind, filter=selection.cypher)
-    return list(store.value(text, id=item, k=k, naming=store.naming(lang), **selection.parameters))
+    rows = store.value(text, id=item, k=k, naming=store.naming(lang), **selection.parameters)
+    return [Partner(*row) for row in rows]
 
 
-def _published(store: Store, item: str, sign: int, k: int, selection: Selection, lang: str) -> list[list[Any]]:
+def _by_copurchase(store: Store, item: str, kind: str, k: int, selection: Selection, lang: str) -> list[Partner]:
     from kgneo.events.behaviour import behaviour
-    from kgneo.recommend.pairing import published
+    from kgneo.recommend.pairing import MIN_PEOPLE, copurchase
 
-    known = behaviour(store)
-    if item not in known.items:
+    whole_log = behaviour(store)
+    ids = whole_log.items
+    if item not in ids:
         return []
-    p, q, buyers = published(
-        known.items.index(item), *store.cached("purchases", lambda: _rows(known)), len(known.items)
-    )
-    scores = sign * (p - q) * ((buyers > 1) | (sign < 0))
-    places = {
-        known.items[at]: at
-        for at in np.argsort(-scores, kind="stable").tolist()
-        if scores[at] > 0 and known.items[at] != item
-    }
-    names = entities.names(store, selection.first(store, list(places), k), lang)
-    return [[one, name, 0, p[places[one]], q[places[one]], buyers[places[one]], False] for one, name in names.items()]
+    buys, views = store.cached("purchases", lambda: _buys_and_views(whole_log))
+    p, q, buyers = copurchase(ids.index(item), buys, views, len(ids))
+    scores = q - p if kind == SUBSTITUTE else np.where(buyers >= MIN_PEOPLE, p - q, 0)
+    order = np.argsort(-scores, kind="stable").tolist()
+    rows = {ids[row]: row for row in order if scores[row] > 0 and ids[row] != item}
+    partners = []
+    for partner, name in entities.names(store, selection.first(store, list(rows), k), lang).items():
+        row = rows[partner]
+        partners.append(Partner(partner, name, scores[row], p[row], q[row], buyers[row], variant=False))
+    return partners
+
+
+def _result(partner: Partner, kind: str, lang: str) -> Result:
+    sign = -1 if kind == SUBSTITUTE else 1
+    terms = {"variant": partner.together} if partner.variant else {"together": sign * partner.together}
+    terms["instead"] = -sign * partner.instead
+    reasons = [
+        Reason("behaviour", reason_text(reason, lang, buyers=partner.buyers), float(value))
+        for reason, value in terms.items()
+        if value
+    ]
+    return Result(partner.id, naming.display(partner.name), sum(reason.value for reason in reasons), reasons)
 
 
 def complements(
     store: Store, entity: str, substitutes: bool, method: str, k: int, selection: Selection
 ) -> Results[Result]:
     notes: list[str] = []
-    item, sign = resolve(store, entity, notes).entity, -1 if substitutes else 1
-    lang = language(entity)
-    if chosen("--method", method, ("default", "copurchase")) == "copurchase":
-        rows = _published(store, item.id, sign, k, selection, lang)
-    else:
-        rows = stored(store, item.id, "KG_SUBSTITUTE" if substitutes else "KG_COMPLEMENT", k, selection, lang)
-    if not rows and (
-        not log.live_state(store).size or (method == "default" and "recommender" not in models.fingerprints(store))
-    ):
-        raise InputError("Complements come from purchases. Run `kgneo load --events FILE`, and then `kgneo build`.")
-    chinese, results = language(entity + item.name()) == "zh", []
-    for one, name, _, together, instead, buyers, variant in rows:
-        terms = {"variant": together} if variant else {"together": sign * together}
-        reasons = [
-            Reason("behaviour", _TEXTS[kind][chinese].format(buyers), float(value))
-            for kind, value in (terms | {"instead": -sign * instead}).items()
-            if value
-        ]
-        results.append(Result(one, naming.display(name), sum(reason.value for reason in reasons), reasons))
-    empty = f"No item was bought {'in place of' if substitutes else 'with'} {item.name(lang)} by two people or more."
-    return Results(results, notes=notes + [empty] * (not results))
+    item, lang = resolve(store, entity, notes).entity, language(entity)
+    kind = SUBSTITUTE if substitutes else COMPLEMENT
+    find = _by_copurchase if chosen("--method", method, ("default", "copurchase")) == "copurchase" else stored
+    partners = find(store, item.id, kind, k, selection, lang)
+    if not partners:
+        if not log.live_state(store).size or (method == "default" and "recommender" not in models.fingerprints(store)):
+            raise InputError(message("recommend.complements_need_build"))
+        key = "recommend.no_substitutes" if substitutes else "recommend.no_complements"
+        notes.append(message(key, item=item.name(lang)))
+    return Results([_result(partner, kind, language(entity + item.name())) for partner in partners], notes=notes)

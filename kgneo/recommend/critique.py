@@ -2,19 +2,24 @@
 
 import datetime
 import re
+from dataclasses import replace
 
 from kgneo.errors import InputError
 from kgneo.ingest.values import Spelling
 from kgneo.language.fold import key, language, words
+from kgneo.language.messages import message
 from kgneo.language.words import stem
 from kgneo.linking.resolve import resolve
 from kgneo.plans.around import card_of
 from kgneo.plans.selection import CONDITION, Selection, select
-from kgneo.recommend.recommend import Request, recommend
+from kgneo.recommend.recommend import recommend
+from kgneo.recommend.request import Request, typed_language
 from kgneo.results import Card, Critique
 from kgneo.store.connection import Store
 from kgneo.store.relations import relations
 
+# The limit on the facts that are read of the picked item.
+CARD_FACTS = 50
 _TIME = "year releaseyear released releasedate published date 年份 上映年份 上映时间 出版年份 发布时间 日期"
 _LENGTH = "runtime duration length pages episodes chapters 片长 时长 页数 集数"
 _PRICE = "price cost 价格 售价"
@@ -43,68 +48,72 @@ _FORMS = [
 _ROLES = {"director": "direct", "star": "star", "actor": "star", "writer": "written", "producer": "produc"}
 
 
-def _values(found: Card) -> dict[str, list[tuple[str, str]]]:
-    """Each relation or attribute of the item, with its values as (id, name)."""
+def _values(card: Card) -> dict[str, list[tuple[str, str]]]:
+    """Each relation or attribute of the item, as the filter writes it, with its values as (id, name)."""
     values: dict[str, list[tuple[str, str]]] = {}
-    for name, own in found.attributes.items():
-        texts = (
-            one.isoformat() if isinstance(one, datetime.date) else str(one)
-            for one in (own if isinstance(own, list) else [own])
-        )
-        values[name] = [(one, one) for one in texts]
-    for fact in found.facts:
-        forward = fact.head == found.id
-        far = (fact.tail, fact.tail_name) if forward else (fact.head, fact.head_name)
-        values.setdefault("^" * (not forward) + fact.relation, []).append(far)
+    for name, stored in card.attributes.items():
+        listed = stored if isinstance(stored, list) else [stored]
+        texts = [value.isoformat() if isinstance(value, datetime.date) else str(value) for value in listed]
+        values[name] = [(text, text) for text in texts]
+    for fact in card.facts:
+        if fact.head == card.id:
+            values.setdefault(fact.relation, []).append((fact.tail, fact.tail_name))
+        else:
+            values.setdefault(f"^{fact.relation}", []).append((fact.head, fact.head_name))
     return values
 
 
-def condition(store: Store, found: Card, remark: str) -> str:
-    """A remark as a condition for --where."""
+def _parse(store: Store, remark: str, properties: list[str]) -> tuple[str, str] | None:
+    """Which of the item's properties a remark is about, and the operator that it asks for."""
+    text = remark.strip(" .。!！")
+    wordings = {name: relations(store).keys(name.removeprefix("^")) for name in properties}
+    if comparative := _COMPARATIVES.get(key(text).removesuffix("的")):
+        operator, usual_names = comparative
+        meant = [name for usual in usual_names.split() for name in properties if usual in wordings[name]]
+        return (meant[0], operator) if meant else None
+    for operator, form in _FORMS:
+        if match := form.fullmatch(text):
+            asked = key(next(filter(None, match.groups())).removesuffix("的"))
+            root = _ROLES.get(asked.removesuffix("s"), stem(asked))
+            meant = [name for name in properties if asked in wordings[name]] or [
+                name for name in properties if root in map(stem, words(relations(store).name(name.removeprefix("^"))))
+            ]
+            return (meant[0], operator) if meant else None
+    return None
+
+
+def condition(store: Store, card: Card, remark: str) -> str:
+    """A remark on an item as a condition for --where."""
     if CONDITION.fullmatch(remark):
         return remark
-    values, text = _values(found), remark.strip(" .。!！")
-    wordings = {name: relations(store).keys(name.removeprefix("^")) for name in values}
-    if comparative := _COMPARATIVES.get(key(text).removesuffix("的")):
-        sign, meant = (
-            comparative[0],
-            [name for usual in comparative[1].split() for name in values if usual in wordings[name]],
-        )
-    else:
-        matches = ((sign, match) for sign, form in _FORMS if (match := form.fullmatch(text)))
-        sign, match = next(matches, ("", None))
-        asked = next(filter(None, match.groups())).removesuffix("的") if match else "\0"
-        root = _ROLES.get(key(asked).removesuffix("s"), stem(key(asked)))
-        meant = [name for name in values if key(asked) in wordings[name]]
-        meant = meant or [
-            name for name in values if root in map(stem, words(relations(store).name(name.removeprefix("^"))))
-        ]
-    if not meant:
-        known = (
-            ", ".join(relations(store).name(name.removeprefix("^"), language(remark)) for name in values) or "nothing"
-        )
-        raise InputError(
-            f"Cannot apply {remark!r} to {found.name}. Say newer, shorter, cheaper, 'not this X', 'same X', "
-            f"'more X' or 'less X', where X is one of: {known}."
-        )
-    if sign in ("=", "!="):
-        return meant[0] + sign + "|".join(one for one, _ in values[meant[0]])
-    amounts = [(amount, name) for _, name in values[meant[0]] if not isinstance(amount := Spelling().parse(name), str)]
+    values = _values(card)
+    if (parsed := _parse(store, remark, list(values))) is None:
+        names = ", ".join(relations(store).name(name.removeprefix("^"), language(remark)) for name in values)
+        known = names or message("recommend.nothing")
+        raise InputError(message("recommend.unclear_remark", remark=remark, item=card.name, known=known))
+    name, operator = parsed
+    if operator in ("=", "!="):
+        return name + operator + "|".join(value for value, _ in values[name])
+    amounts = [(amount, text) for _, text in values[name] if not isinstance(amount := Spelling().parse(text), str)]
     if not amounts:
-        raise InputError(f"Cannot apply {remark!r}: the {meant[0]} of {found.name} is not a number or a date.")
-    return meant[0] + sign + (max if sign == ">" else min)(amounts, key=lambda pair: pair[0])[1]
+        raise InputError(message("recommend.not_comparable", remark=remark, name=name, item=card.name))
+    extreme = max if operator == ">" else min
+    _, bound = extreme(amounts, key=lambda pair: pair[0])
+    return name + operator + bound
 
 
 def merged(earlier: list[str], new: str) -> list[str]:
     """A new condition replaces those on the same property, but exclusions add up, and so do two ends of a range."""
 
-    def parts(text: str) -> tuple[str, str]:
-        found = CONDITION.fullmatch(text)
-        return (key(found[1]), found[2]) if found else (text, "")
+    def property_and_sign(text: str) -> tuple[str, str]:
+        match = CONDITION.fullmatch(text)
+        return (key(match[1]), match[2][:1]) if match else (text, "")
 
-    name, sign = parts(new)
-    agreeing = {"!": "!", "<": ">", ">": "<"}.get(sign[:1])
-    return [one for one in earlier if one != new and (parts(one)[0] != name or parts(one)[1][:1] == agreeing)] + [new]
+    def stays(old: str) -> bool:
+        (old_name, old_sign), (name, sign) = property_and_sign(old), property_and_sign(new)
+        return old != new and (old_name != name or (old_sign, sign) in (("!", "!"), ("<", ">"), (">", "<")))
+
+    return [*filter(stays, earlier), new]
 
 
 def critique(
@@ -112,14 +121,11 @@ def critique(
 ) -> Critique:
     notes: list[str] = []
     named = resolve(store, entity, notes)
-    picked = card_of(store, named, 50, Selection(), language(named.entity.id))
+    picked = card_of(store, named, CARD_FACTS, Selection(), language(named.entity.id))
     for remark in remarks:
         before, where = where, merged(where, condition(store, picked, remark))
-        notes += [f"{where[-1]} replaces {one}." for one in before if one not in where]
-    request.like, request.language = (
-        [picked.id],
-        request.language or ("zh" if language(entity + "".join(remarks)) == "zh" else None),
-    )
-    found = recommend(store, request, k, select(store, types, where))
+        notes += [message("recommend.replaces", new=where[-1], old=old) for old in before if old not in where]
+    request = replace(request, like=[picked.id], language=request.language or typed_language(entity + "".join(remarks)))
+    listed = recommend(store, request, k, select(store, types, where))
     skip = list(dict.fromkeys([*request.skip, picked.id]))
-    return Critique(found.results, found.fallback, found.drop, None, where, skip, notes=notes + found.notes)
+    return Critique(listed.results, listed.fallback, listed.drop, None, where, skip, notes=notes + listed.notes)

@@ -1,7 +1,7 @@
-"""Train item embeddings, and measure them on hidden edges of the click graph."""
+"""`train embed` and `evaluate embed`: item embeddings, measured by link prediction on the click graph."""
 
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,130 +9,158 @@ from kgneo.errors import InputError
 from kgneo.events.behaviour import behaviour, require_log
 from kgneo.events.interactions import Interactions
 from kgneo.ingest.labels import Given
+from kgneo.language.messages import message
 from kgneo.maths import item_vectors
 from kgneo.maths.arrays import Column
 from kgneo.maths.metrics import roc_auc
 from kgneo.maths.top import best_in_groups
 from kgneo.maths.vectors import Matrix, matrix
-from kgneo.recommend import evaluation as recommend
-from kgneo.recommend import learned, methods
 from kgneo.recommend.catalogue import Catalogue
-from kgneo.recommend.model import places_of, training_data
+from kgneo.recommend.methods import trained
+from kgneo.recommend.methods.scoring import factor_scorer
+from kgneo.recommend.model import renumbering, training_data
+from kgneo.recommend.validation import compare_with_default, split_of
 from kgneo.results import Report
 from kgneo.store import models
 from kgneo.store.connection import Store
 from kgneo.store.writer import create_index, writing
 
-LEAST_EDGES = 20
-SIDE_VALUES, SHARED = 12, 5
+# Sessions give the click graph if they have MIN_EDGES, and so many for each item. Rules of thumb.
+MIN_EDGES = 20
+MIN_EDGES_PER_ITEM = 0.1
+# An item keeps so many values of each property, first those that WELL_SHARED items have. Set by hand.
+SIDE_VALUES = 12
+WELL_SHARED = 5
+# The shares of the items that are made cold, and of the edges that are hidden to choose the epoch, or to evaluate.
 COLD_SHARE = 0.1
+VALIDATION_SHARE = 0.1
+TEST_SHARE = 1 / 3
 
 
-def sides(catalogue: Catalogue) -> Matrix:
-    """Of each property, an item's rarest values among those that a few items share."""
-    counts, (owners, values) = np.diff(catalogue.by_value.indptr), catalogue.rows.nonzero()
-    merit = np.where(counts[values] >= SHARED, 1 / counts[values], -1 / counts[values])
-    kept = best_in_groups(owners.astype(np.int64) << 32 | catalogue.groups[values], merit, SIDE_VALUES)
-    kept = kept[counts[values[kept]] > 1]
-    return matrix(owners[kept], values[kept], 1, catalogue.rows.shape)
+def side_information(catalogue: Catalogue) -> Matrix:
+    """(items, values) of each property, an item's rarest values among those that a few items share."""
+    items, values = catalogue.rows.nonzero()
+    counts = catalogue.item_counts[values]
+    priority = np.where(counts >= WELL_SHARED, 1 / counts, -1 / counts)
+    kept = best_in_groups(items.astype(np.int64) << 32 | catalogue.groups[values], priority, SIDE_VALUES)
+    kept = kept[counts[kept] > 1]
+    return matrix(items[kept], values[kept], 1, catalogue.rows.shape)
 
 
-def _in_order(tastes: Interactions, size: int) -> Matrix:
-    liked = tastes[tastes.weights > 0]
-    same = np.flatnonzero(liked.users[1:] == liked.users[:-1])
-    return matrix(liked.items[same], liked.items[same + 1], 1, (size, size))
+def _consecutive_likes(interactions: Interactions, n_items: int) -> Matrix:
+    likes = interactions.likes()
+    rows = np.flatnonzero(likes.users[1:] == likes.users[:-1])
+    return matrix(likes.items[rows], likes.items[rows + 1], 1, (n_items, n_items))
+
+
+def _has_edges(clicks: Matrix) -> Column:
+    return np.diff(Matrix(clicks + clicks.T).indptr) > 0
 
 
 def click_graph(store: Store) -> tuple[Catalogue, Matrix]:
-    """Consecutive clicks in a session; for a log with no sessions, a user's consecutive likes."""
+    """(items, items) consecutive clicks in a session; for a log with no sessions, a user's consecutive likes."""
     require_log(store)
-    (items, tastes), known = training_data(store), behaviour(store)
-    places, (first, second, counts), size = places_of(known, items.catalogue.ids), known.steps(), len(items.domains)
-    kept = (places[first] >= 0) & (places[second] >= 0)
-    clicks = matrix(places[first[kept]], places[second[kept]], counts[kept], (size, size))
-    clicks = clicks if clicks.nnz >= max(size / 10, LEAST_EDGES) else _in_order(tastes, size)
-    if clicks.nnz < LEAST_EDGES:
-        raise InputError(f"This needs {LEAST_EDGES} pairs of consecutive clicks, and the log has {clicks.nnz}.")
+    (items, interactions), whole_log = training_data(store), behaviour(store)
+    rows, n_items = renumbering(whole_log, items.catalogue.ids), len(items.domains)
+    first, second, counts = whole_log.steps()
+    kept = (rows[first] >= 0) & (rows[second] >= 0)
+    clicks = matrix(rows[first[kept]], rows[second[kept]], counts[kept], (n_items, n_items))
+    if clicks.nnz < max(MIN_EDGES_PER_ITEM * n_items, MIN_EDGES):
+        clicks = _consecutive_likes(interactions, n_items)
+    if clicks.nnz < MIN_EDGES:
+        raise InputError(message("recommend.too_few_clicks", needed=MIN_EDGES, count=clicks.nnz))
     return items.catalogue, clicks
 
 
-class Hidden:
-    """A share of the undirected edges is hidden, and all the edges of a tenth of the items."""
+class LinkTest(NamedTuple):
+    """Pairs of items, and whether each is a hidden edge."""
+
+    first: Column
+    second: Column
+    is_edge: Column
+
+
+class EdgeSplit:
+    """A share of the undirected edges is hidden, and all the edges of the cold items. `clicks` holds the rest."""
 
     def __init__(self, clicks: Matrix, share: float, seed: int) -> None:
-        rng, both = np.random.default_rng(seed), Matrix(clicks + clicks.T)
-        first, second = both.nonzero()
+        rng, undirected = np.random.default_rng(seed), Matrix(clicks + clicks.T)
+        first, second = undirected.nonzero()
         first, second = first[first < second], second[first < second]
-        cold = rng.random(clicks.shape[0]) < COLD_SHARE
-        chilled, hidden = cold[first] | cold[second], rng.random(len(first)) < share
-        kept = ~chilled & ~hidden
-        self.clicks = matrix(first[kept], second[kept], both[first[kept], second[kept]], clicks.shape)
-        warm = np.diff(Matrix(self.clicks + self.clicks.T).indptr) > 0
-        self.tests = {}
-        for name, rows in (
-            ("warm", hidden & warm[first] & warm[second]),
-            ("cold", chilled & (warm[first] | warm[second])),
-        ):
+        is_cold = rng.random(clicks.shape[0]) < COLD_SHARE
+        touches_cold, is_hidden = is_cold[first] | is_cold[second], rng.random(len(first)) < share
+        kept = ~touches_cold & ~is_hidden
+        self.clicks = matrix(first[kept], second[kept], undirected[first[kept], second[kept]], clicks.shape)
+        is_warm = _has_edges(self.clicks)
+        hidden_edges = {
+            "warm": is_hidden & is_warm[first] & is_warm[second],
+            "cold": touches_cold & (is_warm[first] | is_warm[second]),
+        }
+        self.tests: dict[str, LinkTest] = {}
+        for name, edges in hidden_edges.items():
+            if not edges.any():
+                continue
             # A non-edge keeps the cold end, or either end, and has any warm item at the other.
-            ends = np.where(
-                cold[second[rows]] | (~cold[first[rows]] & (rng.random(rows.sum()) < 0.5)), second[rows], first[rows]
-            )
-            if rows.any() and warm.any():
-                others = rng.choice(np.flatnonzero(warm), len(ends))
-                absent = (both[ends, others] == 0) & (ends != others)
-                if absent.any():
-                    self.tests[name] = (
-                        np.append(first[rows], ends[absent]),
-                        np.append(second[rows], others[absent]),
-                        rows.sum(),
-                    )
+            heads, tails = first[edges], second[edges]
+            keeps_tail = is_cold[tails] | (~is_cold[heads] & (rng.random(len(heads)) < 0.5))
+            anchors = np.where(keeps_tail, tails, heads)
+            others = rng.choice(np.flatnonzero(is_warm), len(anchors))
+            absent = (undirected[anchors, others] == 0) & (anchors != others)
+            if absent.any():
+                is_edge = np.repeat([True, False], [len(heads), absent.sum()])
+                self.tests[name] = LinkTest(
+                    np.append(heads, anchors[absent]), np.append(tails, others[absent]), is_edge
+                )
 
-    def scores(self, table: Column) -> dict[str, float]:
+    def aucs(self, embeddings: Column) -> dict[str, float]:
         return {
-            name: roc_auc((table[first] * table[second]).sum(1), np.arange(len(first)) < count)
-            for name, (first, second, count) in self.tests.items()
+            name: roc_auc((embeddings[test.first] * embeddings[test.second]).sum(1), test.is_edge)
+            for name, test in self.tests.items()
         }
 
 
-def fitted(catalogue: Catalogue, clicks: Matrix, method: str) -> tuple[Column, dict[str, Any]]:
-    """The vectors from all edges, after the number of epochs that did best on hidden ones."""
-    hidden, side = Hidden(clicks, 0.1, 1), sides(catalogue)
-    found = [hidden.scores(table) for table in item_vectors.epochs(hidden.clicks, side, catalogue.groups, method)]
-    chosen = max(range(len(found))[::-1], key=lambda at: found[at].get("warm", 0))
-    table = next(islice(item_vectors.epochs(clicks, side, catalogue.groups, method), chosen, None))
-    known = (np.diff(Matrix(clicks + clicks.T).indptr) > 0) | ((np.diff(side.indptr) > 0) & method.endswith("ges"))
-    figures = {f"validation_{name}_auc": round(value, 3) for name, value in found[chosen].items()}
-    return table * known[:, None], {"epochs": chosen + 1} | figures
+def fit(catalogue: Catalogue, clicks: Matrix, method: str) -> tuple[Column, dict[str, Any]]:
+    """The embeddings from all edges, after the last of the epochs that did best on hidden ones; and its figures."""
+    split, sides = EdgeSplit(clicks, VALIDATION_SHARE, seed=1), side_information(catalogue)
+    aucs = [split.aucs(embeddings) for embeddings in item_vectors.epochs(split.clicks, sides, catalogue.groups, method)]
+    best_epoch = max(reversed(range(len(aucs))), key=lambda epoch: aucs[epoch].get("warm", 0))
+    embeddings = next(islice(item_vectors.epochs(clicks, sides, catalogue.groups, method), best_epoch, None))
+    is_learnt = _has_edges(clicks)
+    if method in ("ges", "eges"):
+        is_learnt |= np.diff(sides.indptr) > 0
+    figures = {f"validation_{name}_auc": round(auc, 3) for name, auc in aucs[best_epoch].items()}
+    return np.where(is_learnt[:, None], embeddings, 0), {"epochs": best_epoch + 1} | figures
 
 
-def from_tastes(catalogue: Catalogue, tastes: Interactions, method: str) -> Column:
-    *_, table = item_vectors.epochs(_in_order(tastes, len(catalogue.ids)), sides(catalogue), catalogue.groups, method)
-    return table
+def from_interactions(catalogue: Catalogue, interactions: Interactions, method: str) -> Column:
+    """The embeddings from users' consecutive likes, after the last epoch."""
+    clicks = _consecutive_likes(interactions, len(catalogue.ids))
+    *_, embeddings = item_vectors.epochs(clicks, side_information(catalogue), catalogue.groups, method)
+    return embeddings
 
 
 def _method(given: Given) -> str:
-    return given.choose("default", *item_vectors.METHODS).replace("default", item_vectors.METHODS[0])
+    method = given.choose("default", *item_vectors.METHODS)
+    return item_vectors.METHODS[0] if method == "default" else method
 
 
 def train_embed(store: Store, given: Given) -> Report:
     method, (catalogue, clicks) = _method(given), click_graph(store)
-    table, figures = fitted(catalogue, clicks, method)
-    split = recommend.split_of(store)
-    scorer = methods.of_vectors(from_tastes(catalogue, split.past, method))
-    compared, statements = recommend.preference(
-        store, split, split.gains(split.lists(lambda one: scorer(one).scores)), method
-    )
-    model = models.Model({"method": method, "ids": catalogue.ids}, {"items": table.astype(np.float16)})
+    embeddings, figures = fit(catalogue, clicks, method)
+    split = split_of(store)
+    scorer = factor_scorer(from_interactions(catalogue, split.train, method))
+    comparison, statements = compare_with_default(store, split, split.ndcgs(split.scorer_lists(scorer)), method)
+    model = models.Model({"method": method, "ids": catalogue.ids}, {"items": embeddings.astype(np.float16)})
     with writing(store) as writer:
-        learned.write_vectors(writer, model)
+        trained.write_vectors(writer, model)
         create_index(store, "kg_vectors")
         writer.write(models.save("embed", model), *statements)
-    return Report({"method": method, "items": int(table.any(1).sum())} | figures | compared)
+    return Report({"method": method, "items": int(embeddings.any(1).sum())} | figures | comparison)
 
 
 def evaluate_embed(store: Store, given: Given) -> Report:
     """A third of the edges are hidden from a fresh model, and told from as many non-edges by the cosine."""
     method, (catalogue, clicks) = _method(given), click_graph(store)
-    hidden = Hidden(clicks, 1 / 3, 0)
-    found = hidden.scores(fitted(catalogue, hidden.clicks, method)[0])
-    return Report({"method": method} | {f"{name}_auc": round(value, 3) for name, value in found.items()})
+    split = EdgeSplit(clicks, TEST_SHARE, seed=0)
+    embeddings, _ = fit(catalogue, split.clicks, method)
+    return Report({"method": method} | {f"{name}_auc": round(auc, 3) for name, auc in split.aucs(embeddings).items()})

@@ -2,6 +2,7 @@
 
 from functools import partial
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,17 +10,21 @@ from kgneo.errors import InputError
 from kgneo.events.behaviour import behaviour, require_log
 from kgneo.events.interactions import Interactions
 from kgneo.language.fold import language
+from kgneo.language.messages import message
 from kgneo.maths import neighbours
 from kgneo.maths.arrays import Column
+from kgneo.maths.top import best_except
 from kgneo.maths.vectors import Matrix, scaled
 from kgneo.parallel import mapping
 from kgneo.plans.selection import Selection
 from kgneo.progress import progress
-from kgneo.recommend import tuning, wording
-from kgneo.recommend.blend import BY_PROPERTY, Blend
+from kgneo.recommend import splitting, wording
+from kgneo.recommend.blend import COLD, WARM, Blend
+from kgneo.recommend.catalogue import PROPERTY_SLOTS, as_filter
 from kgneo.recommend.model import recommender, training_data
-from kgneo.recommend.recommend import Request, top
-from kgneo.recommend.terms import Term, blend_terms
+from kgneo.recommend.request import Request
+from kgneo.recommend.signals import COLUMNS
+from kgneo.recommend.terms import Term, explain
 from kgneo.results import Report
 from kgneo.store import entities
 from kgneo.store.connection import Store
@@ -27,84 +32,93 @@ from kgneo.store.derived import Ends, Links, write_links
 from kgneo.store.relations import relations
 from kgneo.store.writer import writing
 
-USERS_AT_ONCE = 250
-REASONS = 3
-ALIKE = 10
-# A value that more items have counts in a likeness, but does not by itself make two items candidates.
-COMMON = 2_000
+USERS_PER_BATCH = 250
+STORED_REASONS = 3
+STORED_ALIKE = 10
+# The reasons are in the language of the names of the first so many items.
+LANGUAGE_SAMPLE = 20
+# A value that more items have counts in a similarity, but does not by itself make two items candidates. It keeps the
+# number of pairs from growing with the square of the items.
+COMMON_VALUE_ITEMS = 2_000
 
 
-def lists(
-    blend: Blend, barred: Column, k: int, tastes: Interactions
-) -> list[tuple[int, Column, Column, list[list[Term]]]]:
-    """For each user who likes something: their history's items, their list, and its terms."""
-    found = []
-    for history, seen, own in tuning.histories(blend.catalogue, tastes, tastes[tastes.weights > 0]):
-        signals = blend.behaviour(history)
-        items = top(blend.scores(history, signals), np.append(seen, barred), k)
-        terms = blend_terms(blend, history, signals, items, blend.catalogue.rows[items])
-        found.append((int(own.users[0]), history.items, items, terms))
-    return found
+class UserList(NamedTuple):
+    """`history` and `items` are rows of the catalogue, and `terms` explain each of the items."""
+
+    user: int
+    history: Column
+    items: Column
+    terms: list[list[Term]]
+
+
+def user_lists(blend: Blend, barred: Column, k: int, interactions: Interactions) -> list[UserList]:
+    """A list for each user who likes something."""
+    lists = []
+    for history, seen, likes in splitting.cases(blend.catalogue, interactions, interactions.likes()):
+        query = blend.query(history)
+        items = best_except(query.scores(), np.append(seen, barred), k)
+        lists.append(UserList(int(likes.users[0]), history.items, items, explain(query, blend.candidates(items))))
+    return lists
 
 
 def recommend_all(store: Store, request: Request, k: int, selection: Selection, scheduler: str | None) -> Report:
     if request != Request(language=request.language):
-        raise InputError("--all writes every user's default list. It takes only -k, --language and the filter.")
+        raise InputError(message("recommend.all_takes_few_options"))
     require_log(store)
     notes: list[str] = []
     if (model := recommender(store, notes)) is None:
-        raise InputError("No event shows interest in an item, so there is nobody to recommend to.")
-    (_, tastes), users, ids = training_data(store), behaviour(store).users, model.items.catalogue.ids
+        raise InputError(message("recommend.no_likes"))
+    _, interactions = training_data(store)
+    users, ids = behaviour(store).users, model.items.catalogue.ids
     names = entities.names(store, sorted({*ids, *model.items.catalogue.values}), request.language or "")
     passing = set(selection.keep(store, ids)) & names.keys()
-    barred = np.flatnonzero([one not in passing for one in ids])
-    words = wording.Wording(
-        relations(store), names, request.language or language("".join(names.get(one, "") for one in ids[:20]))
-    )
-    bounds = np.searchsorted(tastes.users, np.arange(0, len(users) + USERS_AT_ONCE, USERS_AT_ONCE)).tolist()
-    parts = [tastes[start:end] for start, end in pairwise(bounds)]
+    barred = np.flatnonzero([item not in passing for item in ids])
+    lang = request.language or language("".join(names.get(item, "") for item in ids[:LANGUAGE_SAMPLE]))
+    words = wording.Wording(relations(store), names, lang)
+
+    bounds = np.searchsorted(interactions.users, np.arange(0, len(users) + USERS_PER_BATCH, USERS_PER_BATCH))
+    batches = [interactions[start:end] for start, end in pairwise(bounds.tolist())]
     rows = []
-    with mapping(scheduler, threads=False) as each, progress("Recommending", len(parts)) as advance:
-        for found in each(partial(lists, model.blend, barred, k), parts):
-            for user, history, items, terms in found:
-                sources = [ids[one] for one in history.tolist()]
-                for rank, (item, own) in enumerate(zip(items.tolist(), terms, strict=True), 1):
-                    result = words.result(ids[item], own, sources)
-                    texts = [one.text for one in result.reasons if one.value > 0][:REASONS]
+    with mapping(scheduler, threads=False) as each, progress("Recommending", len(batches)) as advance:
+        for lists in each(partial(user_lists, model.blend, barred, k), batches):
+            for user, history, items, explanations in lists:
+                sources = [ids[item] for item in history.tolist()]
+                for rank, (item, terms) in enumerate(zip(items.tolist(), explanations, strict=True), 1):
+                    result = words.result(ids[item], terms, sources)
+                    texts = [reason.text for reason in result.reasons if reason.value > 0][:STORED_REASONS]
                     rows.append((users[user], result.id, rank, round(result.score, 5), texts))
             advance(1)
     with writing(store) as writer:
         write_links(writer, Links.of("KG_RECOMMENDED", "KgUser", "KgEntity", rows, "kg_rank", "kg_score", "kg_reasons"))
-    return Report({"users": len({row[0] for row in rows}), "recommendations": len(rows)}, notes=notes)
+    return Report({"users": len({user for user, *_ in rows}), "recommendations": len(rows)}, notes=notes)
 
 
 def alike_links(blend: Blend) -> Links:
-    """The weighted mean of the properties' cosines, with each property's part."""
+    """Each item's nearest, by the weighted mean of the properties' cosines, with each property's part."""
     catalogue = blend.catalogue
-    weights = blend.weights[:2, BY_PROPERTY].mean(0)[
-        np.minimum(np.arange(len(catalogue.properties)), catalogue.slots.max(initial=0))
-    ]
-    rows = (
-        scaled(catalogue.rows, by_column=np.sqrt(weights / weights.sum())[catalogue.groups])
-        if len(weights)
-        else catalogue.rows
-    )
-    rare = scaled(rows, by_column=np.diff(catalogue.by_value.indptr) <= COMMON)
+    rows = scaled(catalogue.rows, by_column=np.sqrt(_property_shares(blend))[catalogue.groups])
+    rare = scaled(rows, by_column=catalogue.item_counts <= COMMON_VALUE_ITEMS)
     rare.eliminate_zeros()
-    first, second = neighbours.product(rare, Matrix(rare.T), ALIKE).nonzero()
-    shared = Matrix(rows[first].multiply(rows[second]))
-    parts = Matrix(
-        (shared.data, catalogue.groups[shared.indices], shared.indptr), (len(first), len(catalogue.properties))
-    )
-    parts.sum_duplicates()
-    values, groups, bounds = parts.data.astype(float).round(4).tolist(), parts.indices.tolist(), parts.indptr.tolist()
-    shown = [catalogue.shown(name) for name in catalogue.properties]
-    spans = list(pairwise(bounds))
+    first, second = neighbours.product(rare, Matrix(rare.T), STORED_ALIKE).nonzero()
+    by_value = Matrix(rows[first].multiply(rows[second]))
+    shape = len(first), len(catalogue.properties)
+    by_property = Matrix((by_value.data, catalogue.groups[by_value.indices], by_value.indptr), shape)
+    by_property.sum_duplicates()
+
+    parts, groups = by_property.data.astype(float).round(4).tolist(), by_property.indices.tolist()
+    names = [as_filter(name) for name in catalogue.properties]
+    spans = list(pairwise(by_property.indptr.tolist()))
     properties = {
-        "kg_score": np.array([round(sum(values[start:end]), 4) for start, end in spans]),
-        "kg_properties": [[shown[group] for group in groups[start:end]] for start, end in spans],
-        "kg_parts": [values[start:end] for start, end in spans],
+        "kg_score": np.array([round(sum(parts[start:end]), 4) for start, end in spans]),
+        "kg_properties": [[names[group] for group in groups[start:end]] for start, end in spans],
+        "kg_parts": [parts[start:end] for start, end in spans],
     }
-    return Links(
-        "KG_ALIKE", Ends("KgEntity", catalogue.ids, first), Ends("KgEntity", catalogue.ids, second), properties
-    )
+    heads, tails = Ends("KgEntity", catalogue.ids, first), Ends("KgEntity", catalogue.ids, second)
+    return Links("KG_ALIKE", heads, tails, properties)
+
+
+def _property_shares(blend: Blend) -> Column:
+    """(properties,) their tuned weights, averaged over warm and cold items, as shares of 1."""
+    slots = [min(position, PROPERTY_SLOTS - 1) for position in range(len(blend.catalogue.properties))]
+    weights = blend.weights[[WARM, COLD]].mean(0)[[COLUMNS[f"property_{slot}"] for slot in slots]]
+    return np.asarray(weights / weights.sum())

@@ -6,11 +6,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from kgneo.events.interactions import Interactions
+from kgneo.language.messages import message
 from kgneo.maths import vectors
 from kgneo.maths.arrays import Column
-from kgneo.recommend.blend import BEHAVIOUR, Blend
+from kgneo.recommend import blend, cross_domain, signals
+from kgneo.recommend.blend import Blend
 from kgneo.recommend.catalogue import Catalogue
 from kgneo.recommend.items import Items, gather
+from kgneo.recommend.matrices import like_matrix
+from kgneo.recommend.splitting import by_user_and_time
 from kgneo.store import log, models, projection
 from kgneo.store.connection import Store
 from kgneo.store.models import Model
@@ -18,92 +22,112 @@ from kgneo.store.models import Model
 if TYPE_CHECKING:
     from kgneo.events.behaviour import Behaviour
 
+# The stored models' names. The items' statistics are apart, since a build may renew them without a new fit.
+MODEL_NAME, STATISTICS_NAME = "recommender", "standing"
+# Rough bounds on the memory of a fit.
+BYTES_PER_INTERACTION, BYTES_PER_ITEM = 150, 4_000
+_TRANSFER = "transfer "
+
 
 @dataclass
 class Recommender:
-    """`entities` is how many the graph had when it was fitted. `across` is what `across.fit` made."""
+    """`transfer` is what `cross_domain.fit` made. `entities` is how many the graph had at the fit."""
 
     items: Items
     blend: Blend
-    across: dict[str, Column]
+    transfer: dict[str, Column]
     entities: int
 
     def model(self) -> Model:
-        found, blend = self.items.catalogue.model(), self.blend
-        found.data |= {"labels": self.items.labels, "entities": self.entities}
+        model = self.items.catalogue.model()
+        model.data |= {"labels": self.items.labels, "entities": self.entities, "version": signals.version()}
         # Reading the model is most of a command's time, so its large arrays are stored at half precision.
-        found.arrays |= {name: getattr(blend, name).astype(np.float16) for name in ("tastes", "foretold")}
-        found.arrays |= {"counts": blend.counts, "weights": blend.weights}
-        found.arrays |= {f"across {name}": one for name, one in self.across.items()} | {"domains": self.items.domains}
-        for name, rows in blend.matrices.items():
-            found.arrays |= vectors.packed(name, rows, np.float16)
-        return found
+        model.arrays |= {
+            "item_factors": self.blend.item_factors.astype(np.float16),
+            "content_projection": self.blend.content_projection.astype(np.float16),
+            "like_counts": self.blend.like_counts,
+            "weights": self.blend.weights,
+            "domains": self.items.domains,
+        }
+        model.arrays |= {_TRANSFER + name: array for name, array in self.transfer.items()}
+        for name, matrix in self.blend.matrices.items():
+            model.arrays |= vectors.packed(name, matrix, np.float16)
+        return model
 
     @classmethod
-    def read(cls, model: Model, standing: Model) -> "Recommender":
+    def read(cls, model: Model, statistics: Model) -> "Recommender":
         catalogue, arrays = Catalogue.read(model), model.arrays
-        matrices = {name: vectors.unpacked(name, arrays) for name, *_ in BEHAVIOUR}
-        tastes, foretold = (arrays[name].astype(np.float32) for name in ("tastes", "foretold"))
-        blend = Blend(
-            catalogue, matrices, arrays["counts"], standing.arrays["standing"], tastes, foretold, arrays["weights"]
+        fitted = Blend(
+            catalogue,
+            matrices={name: vectors.unpacked(name, arrays) for name in signals.MATRICES},
+            like_counts=arrays["like_counts"],
+            statistics=statistics.arrays,
+            item_factors=arrays["item_factors"].astype(np.float32),
+            content_projection=arrays["content_projection"].astype(np.float32),
+            weights=arrays["weights"],
         )
-        across = {name.removeprefix("across "): one for name, one in arrays.items() if name.startswith("across ")}
-        return cls(Items(catalogue, model.data["labels"], arrays["domains"]), blend, across, model.data["entities"])
+        transfer = {name.removeprefix(_TRANSFER): arrays[name] for name in arrays if name.startswith(_TRANSFER)}
+        return cls(Items(catalogue, model.data["labels"], arrays["domains"]), fitted, transfer, model.data["entities"])
 
 
-def tastes_of(known: "Behaviour", ids: list[str], ordered: bool = True) -> Interactions:
-    """The log's tastes for some items, numbered as they are, by user and time."""
-    from kgneo.recommend.tuning import in_order
-
-    places = places_of(known, ids)[known.interactions.items]
-    found = replace(known.interactions, items=places)[places >= 0]
-    return in_order(found) if ordered else found
+def renumbering(behaviour: "Behaviour", ids: list[str]) -> Column:
+    """For each of the log's items, its position among the ids, or -1."""
+    numbers = {item: row for row, item in enumerate(ids)}
+    return np.array([numbers.get(item, -1) for item in behaviour.items], np.int32)
 
 
-def places_of(known: "Behaviour", ids: list[str]) -> Column:
-    """For each of the log's items, its place among the ids, or -1."""
-    numbers = {one: at for at, one in enumerate(ids)}
-    return np.array([numbers.get(one, -1) for one in known.items], np.int32)
+def interactions_with(behaviour: "Behaviour", ids: list[str]) -> Interactions:
+    """The log's interactions with some items, which are numbered by their positions among the ids."""
+    items = renumbering(behaviour, ids)[behaviour.interactions.items]
+    return replace(behaviour.interactions, items=items)[items >= 0]
 
 
-def fit(items: Items, tastes: Interactions, entities: int) -> Recommender:
+def fit(items: Items, interactions: Interactions, entities: int) -> Recommender:
+    """`interactions` are sorted by user and time."""
     from kgneo.memory import afford
-    from kgneo.recommend import across, blend, tuning
+    from kgneo.recommend.tuning import tune
 
-    afford("Fitting the recommender", 150 * len(tastes) + 4_000 * len(items.domains))
-    fitted = blend.fit(items.catalogue, tastes, tuning.tuned(items.catalogue, tastes))
-    several = len(np.unique(items.domains)) > 1
-    transfer = across.fit(blend.likes_of(tastes, len(items.domains)), items.domains) if several else {}
+    n_items = len(items.domains)
+    afford(message("recommend.job_fit"), BYTES_PER_INTERACTION * len(interactions) + BYTES_PER_ITEM * n_items)
+    fitted = blend.fit(items.catalogue, interactions, tune(items.catalogue, interactions))
+    transfer = {}
+    if len(np.unique(items.domains)) > 1:
+        transfer = cross_domain.fit(like_matrix(interactions, n_items), items.domains)
     return Recommender(items, fitted, transfer, entities)
 
 
 def stored(store: Store) -> Recommender | None:
+    """The model of the last build. One that was fitted to another list of signals cannot be read, and is none."""
+
     def read() -> Recommender | None:
-        model, standing = models.load_together(store, "recommender", "standing")
-        return Recommender.read(model, standing) if model and standing and model.data else None
+        model, statistics = models.load_together(store, MODEL_NAME, STATISTICS_NAME)
+        if model is None or statistics is None or model.data.get("version") != signals.version():
+            return None
+        return Recommender.read(model, statistics)
 
     return store.cached("recommender", read)
 
 
 def recommender(store: Store, notes: list[str]) -> Recommender | None:
-    """The one of the last build; or, for a log that has had none, one fitted now. None without a log."""
-    if (found := stored(store)) or not log.live_state(store).size:
-        return found
+    """The stored model; or, where there is none, one that is fitted now. None without a log."""
+    if (model := stored(store)) or not log.live_state(store).size:
+        return model
 
     def fit_now() -> Recommender | None:
-        items, tastes = training_data(store)
-        return fit(items, tastes, -1) if len(tastes) else None
+        items, interactions = training_data(store)
+        return fit(items, interactions, -1) if len(interactions) else None
 
-    notes.append("The recommender was fitted for this call. `kgneo build` stores it, which makes calls quick.")
+    notes.append(message("recommend.fitted_now"))
     return store.cached("recommender now", fit_now)
 
 
 def training_data(store: Store) -> tuple[Items, Interactions]:
+    """The items, and the whole log's interactions with them, sorted by user and time."""
     from kgneo.events.behaviour import behaviour
 
     def pull() -> tuple[Items, Interactions]:
-        known = behaviour(store)
-        items = found.items if (found := stored(store)) else gather(store, projection.pull(store), known)
-        return items, tastes_of(known, items.catalogue.ids)
+        whole_log, model = behaviour(store), stored(store)
+        items = model.items if model else gather(store, projection.pull(store), whole_log)
+        return items, by_user_and_time(interactions_with(whole_log, items.catalogue.ids))
 
     return store.cached(("training data", log.live_state(store).fingerprint), pull)

@@ -5,143 +5,157 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
-from kgneo.errors import InputError, NotFoundError
 from kgneo.language.fold import language
+from kgneo.language.messages import message, say
 from kgneo.language.phrases import all_words, squashed
 from kgneo.progress import progress
 from kgneo.queries import query
 from kgneo.recommend import items
-from kgneo.recommend.blend import HISTORY
-from kgneo.recommend.catalogue import TAG, TYPE, Value
-from kgneo.recommend.model import stored
-from kgneo.recommend.person import Person, person
-from kgneo.recommend.recommend import Request, who
+from kgneo.recommend.catalogue import TAG, TYPE, Value, is_relation
+from kgneo.recommend.history import MAX_HISTORY
+from kgneo.recommend.model import Recommender, stored
+from kgneo.recommend.person import Person, all_users, read_person
+from kgneo.recommend.request import Request, required_person
 from kgneo.results import Interest, Profile, Reason, Report
 from kgneo.store import entities
 from kgneo.store.connection import Store
 from kgneo.store.relations import relations
 from kgneo.store.writer import statement, writing
 
-# A profile with fewer likes than this borrows half of its weight from the people whom the user follows.
-SPARSE = 3
-FRIENDS = 10
-CONCEPTS = 5
+# These are rules of thumb. A profile with fewer than MIN_LIKES borrows half of its weight from the people whom the
+# user follows, who may borrow in their turn.
+MIN_LIKES = 3
+MAX_FOLLOWED, FOLLOW_HOPS = 10, 2
 # A like counts half after this many later ones.
-HALF_LIFE = 50
+HALF_LIFE_LIKES = 50
+# A very rare value counts as no rarer than this.
+MAX_IDF = 4.0
+# A value of n liked items loses SUPPORT_DISCOUNT / √n of its score: that of one like in many says little.
+SUPPORT_DISCOUNT = 0.9
+
+CONCEPTS, CONCEPT_CANDIDATES = 5, 200
+EXAMPLES = 3
+PROFILES_PER_WRITE = 1_000
+_KINDS = {TAG: "tag", TYPE: "type"}
 
 
-def _likes(store: Store, found: Person, rounds: int = 2) -> Counter[str]:
-    liked = [(one, weight) for one, weight in zip(found.ids, found.weights.tolist(), strict=True) if weight > 0][
-        -HISTORY:
-    ]
-    timed = not np.isnan(found.times).all()
-    own = Counter(
-        {one: weight * 0.5 ** (timed * (len(liked) - 1 - at) / HALF_LIFE) for at, (one, weight) in enumerate(liked)}
-    )
-    if len(own) >= SPARSE or not rounds or found.user is None:
-        return own
-    friends = store.value(query("recommend/friends"), user=found.user, limit=FRIENDS)
-    theirs = [_likes(store, person(store, one), rounds - 1) for one in friends]
-    for likes in theirs:
-        own.update(
-            {
-                one: weight / len(theirs) / likes.total() * max(len(liked), 1)
-                for one, weight in likes.items()
-                if one not in found.ids
-            }
-        )
-    return own
+def _like_weights(store: Store, person: Person, hops: int = FOLLOW_HOPS) -> Counter[str]:
+    rows = np.flatnonzero(person.weights > 0)[-MAX_HISTORY:]
+    weights = person.weights[rows]
+    if not np.isnan(person.times).all():
+        weights = weights * 0.5 ** (np.arange(len(rows))[::-1] / HALF_LIFE_LIKES)
+    likes = Counter(dict(zip(person.liked[-MAX_HISTORY:], weights.tolist(), strict=True)))
+    if len(likes) >= MIN_LIKES or not hops or person.user is None:
+        return likes
+    followed = store.value(query("recommend/friends"), user=person.user, limit=MAX_FOLLOWED)
+    for user in followed:
+        theirs = _like_weights(store, read_person(store, user), hops - 1)
+        total = theirs.total()
+        for item, weight in theirs.items():
+            if item not in person.ids:
+                likes[item] += weight / len(followed) / total * max(len(rows), 1)
+    return likes
 
 
-def of(store: Store, found: Person, k: int, lang: str | None) -> Profile:
-    likes, model = _likes(store, found), stored(store)
-    holders: dict[Value, list[str]] = defaultdict(list)
-    for item, values in items.live(store, list(likes), []).items():
+def _holders(store: Store, liked: list[str]) -> dict[Value, list[str]]:
+    """For each entity, tag and type of the liked items, the items that have it."""
+    holders = defaultdict(list)
+    for item, values in items.live(store, liked, []).items():
         for value in values:
-            holders[value] += [item] * (value[0][0] in "<>" or value[0] in (TAG, TYPE))
+            if is_relation(value[0]) or value[0] in _KINDS:
+                holders[value].append(item)
+    return holders
 
-    def rarity(value: Value) -> float:
-        column = model.items.catalogue.columns.get(value) if model else None
-        return 1.0 if model is None or column is None else min(float(model.items.catalogue.rarity[column]), 4.0)
 
-    def merit(value: Value, among: list[str]) -> float:
-        """A value of one liked item in many says little."""
-        return rarity(value) * sum(likes[one] for one in among) * (1 - 0.9 / math.sqrt(len(among) or 1))
+def _idf(model: Recommender | None, value: Value) -> float:
+    """1 for a value that the last build did not see."""
+    if model is None or value not in model.items.catalogue.columns:
+        return 1.0
+    catalogue = model.items.catalogue
+    return min(float(catalogue.idf[catalogue.columns[value]]), MAX_IDF)
 
-    merits = {value: merit(value, own) for value, own in holders.items() if own and rarity(value) > 0}
-    ranked = sorted(merits, key=lambda value: (-merits[value], value))
+
+def _cover(idfs: dict[Value, float], holders: dict[Value, list[str]], likes: Counter[str]) -> list[Value]:
+    """Greedy weighted set cover of the likes, by the values in `idfs`."""
     cover: list[Value] = []
-    left = set(likes)
-    while len(cover) < CONCEPTS and left:
-        gains = {
-            one: math.sqrt(rarity(one)) * sum(likes[item] for item in holders[one] if item in left)
-            for one in ranked[:200]
-        }
-        chosen = max(gains, key=gains.__getitem__, default=None)
-        if chosen is None or not gains[chosen]:
+    uncovered = set(likes)
+
+    def gain(value: Value) -> float:
+        return math.sqrt(idfs[value]) * sum(likes[item] for item in holders[value] if item in uncovered)
+
+    while len(cover) < CONCEPTS:
+        best = max(idfs, key=gain, default=None)
+        if best is None or not gain(best):
             break
-        cover.append(chosen)
-        left -= set(holders[chosen])
-    shown = [*ranked[:k], *cover]
-    examples = {value: sorted(holders[value], key=lambda one: -likes[one])[:3] for value in shown}
-    favourites = [one for one, _ in likes.most_common(k)]
-    names = entities.names(
-        store,
-        list({*favourites, *(value for _, value in shown), *(one for own in examples.values() for one in own)}),
-        lang or "",
-    )
-    lang = lang or language("".join(names.get(one, "") for one in favourites[:3]))
+        cover.append(best)
+        uncovered -= set(holders[best])
+    return cover
+
+
+def profile_of(store: Store, person: Person, k: int, lang: str | None) -> Profile:
+    likes, model = _like_weights(store, person), stored(store)
+    holders = _holders(store, list(likes))
+    idfs = {value: _idf(model, value) for value in holders}
+    scores = {
+        value: idfs[value] * sum(likes[item] for item in liked) * (1 - SUPPORT_DISCOUNT / math.sqrt(len(liked)))
+        for value, liked in holders.items()
+        if idfs[value] > 0
+    }
+    ranked = sorted(scores, key=lambda value: (-scores[value], value))
+    concepts = _cover({value: idfs[value] for value in ranked[:CONCEPT_CANDIDATES]}, holders, likes)
+
+    shown = [*ranked[:k], *concepts]
+    examples = {value: sorted(holders[value], key=lambda item: -likes[item])[:EXAMPLES] for value in shown}
+    favourites = [item for item, _ in likes.most_common(k)]
+    wanted = {*favourites, *(entity for _, entity in shown), *(item for listed in examples.values() for item in listed)}
+    names = entities.names(store, list(wanted), lang or "")
+    lang = lang or language("".join(names.get(item, "") for item in favourites[:EXAMPLES]))
 
     def interest(value: Value) -> Interest:
-        kind = {TAG: "tag", TYPE: "type"}.get(value[0]) or relations(store).name(value[0][1:], lang)
-        listed = ("、" if lang == "zh" else ", ").join(names.get(one, one) for one in examples[value])
-        text = (
-            f"{len(holders[value])}个喜欢的条目：{listed}" if lang == "zh" else f"{len(holders[value])} liked: {listed}"
+        property_name, text = value
+        kind = _KINDS.get(property_name) or relations(store).name(property_name[1:], lang)
+        listed = say("recommend.list_separator", lang).join(names.get(item, item) for item in examples[value])
+        reason = Reason(
+            "fact", say("recommend.liked_examples", lang, count=len(holders[value]), items=listed), scores[value]
         )
-        identity, name = (
-            (squashed(all_words(value[1])), value[1]) if value[0] == TAG else (value[1], names.get(value[1], value[1]))
-        )
-        return Interest(identity, name, merits[value], [Reason("fact", text, merits[value])], kind)
+        if property_name == TAG:
+            return Interest(squashed(all_words(text)), text, scores[value], [reason], kind)
+        return Interest(text, names.get(text, text), scores[value], [reason], kind)
 
-    liked = [
-        Interest(one, names[one], likes[one], [Reason("behaviour", "", likes[one])], "item")
-        for one in favourites
-        if one in names
+    liked_items = [
+        Interest(item, names[item], likes[item], [Reason("behaviour", "", likes[item])], "item")
+        for item in favourites
+        if item in names
     ]
-    return Profile(list(map(interest, ranked[:k])), liked, list(map(interest, cover)))
+    return Profile([interest(value) for value in ranked[:k]], liked_items, [interest(value) for value in concepts])
 
 
-def _row(user: str, found: Profile) -> list[object]:
-    interests = {(one.id, one.kind == "tag"): one for one in (*found.results, *found.concepts)}
-    return [user, [[*identity, one.kind, round(one.score, 4)] for identity, one in interests.items()]]
+def _row(user: str, profile: Profile) -> list[object]:
+    """For recommend/write_profiles: the user, and each interest's id, whether it is a tag, its kind and its score."""
+    distinct = {(interest.id, interest.kind == "tag"): interest for interest in (*profile.results, *profile.concepts)}
+    return [user, [[*identity, interest.kind, round(interest.score, 4)] for identity, interest in distinct.items()]]
 
 
 def profile(store: Store, request: Request, k: int, write: bool) -> Profile:
     notes: list[str] = []
-    if request.user is None and not request.like:
-        raise InputError("Give a user, --like ITEM, or --all.")
-    found = who(store, request, notes)
-    if not found.known and not request.like:
-        raise NotFoundError(f"No user has the id {request.user!r}.")
-    answer = of(store, found, k, request.language)
-    answer.notes = notes + ["Nothing that this user liked has facts to make a profile of."] * (not answer.results)
-    if write and found.known and found.user and not request.like:
+    person = required_person(store, request, notes)
+    answer = profile_of(store, person, k, request.language)
+    if not answer.results:
+        notes.append(message("recommend.empty_profile"))
+    answer.notes = notes
+    if write and person.known and person.user and not request.like:
         with writing(store) as writer:
-            writer.write(statement("recommend/write_profiles", rows=[_row(found.user, answer)]))
+            writer.write(statement("recommend/write_profiles", rows=[_row(person.user, answer)]))
     return answer
-
-
-def all_users(store: Store) -> list[str]:
-    return sorted(one["kg_id"] for one in store.value(query("store/derived/nodes", label="KgUser")))
 
 
 def profile_all(store: Store, k: int, lang: str | None) -> Report:
     users, rows = all_users(store), []
     with progress("Profiling", len(users)) as advance:
         for user in users:
-            rows.append(_row(user, of(store, person(store, user), k, lang)))
+            rows.append(_row(user, profile_of(store, read_person(store, user), k, lang)))
             advance(1)
     with writing(store) as writer:
-        for start in range(0, len(rows), 1_000):
-            writer.submit(statement("recommend/write_profiles", rows=rows[start : start + 1_000]))
+        for start in range(0, len(rows), PROFILES_PER_WRITE):
+            writer.submit(statement("recommend/write_profiles", rows=rows[start : start + PROFILES_PER_WRITE]))
     return Report({"profiles written": len(rows)})

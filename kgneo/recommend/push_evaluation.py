@@ -8,6 +8,7 @@ import numpy as np
 from kgneo.errors import InputError
 from kgneo.ingest.labels import Given, each, number, read_rows
 from kgneo.ingest.tables import Table, checked
+from kgneo.language.messages import message
 from kgneo.maths import click_mixture
 from kgneo.maths.arrays import Column
 from kgneo.maths.click_mixture import ClickMixture
@@ -15,87 +16,92 @@ from kgneo.maths.metrics import roc_auc
 from kgneo.plans.selection import Selection
 from kgneo.recommend import push
 from kgneo.recommend.model import stored
-from kgneo.recommend.person import person
-from kgneo.recommend.push import FEATURES, PROFILE
+from kgneo.recommend.person import read_person
+from kgneo.recommend.push import FEATURES, MOTIVES, PROFILE, Pairing
 from kgneo.results import Report
 from kgneo.store import models
 from kgneo.store.connection import Store
 from kgneo.store.writer import writing
 
-LEAST_ROWS = 50
-MOST_CLASSES = 4
+# Rules of thumb, tried on generated pushes only. One more class must add CLASS_PENALTY to the held-out log-likelihood.
+MIN_PUSHES = 50
+MAX_CLASSES = 4
+VALIDATION_SHARE = 0.25
+CLASS_PENALTY = 3
+EM_RESTARTS = 2
+
+_COLUMNS = {feature.name: column for column, feature in enumerate(FEATURES)}
 
 
 def _examples(store: Store, given: Given) -> tuple[Column, Column]:
-    """The pushed items are taken out of the user's history: a click on one would give its label away."""
+    """Features and labels. The pushed items are taken out of the user's history: a click would give its label away."""
 
-    def row(_: Table, cells: dict[str, Any]) -> tuple[str, str, str, float]:
+    def parse(_: Table, cells: dict[str, Any]) -> tuple[str, str, str, float]:
         if (label := number({"true": 1, "false": 0}.get(str(cells["label"]).lower(), cells["label"]))) not in (0, 1):
-            raise InputError(f"the label is {cells['label']}, and must be 1 for a click or 0 for none.")
+            raise InputError(message("recommend.bad_push_label", label=cells["label"]))
         return checked(cells["user"], "user"), checked(cells["item"], "item"), cells["purchase"], label
 
     if (model := stored(store)) is None:
-        raise InputError("The click model builds on the recommender. Run `kgneo load --events FILE` and `kgneo build`.")
-    by_user: dict[tuple[str, str], list[tuple[str, float]]] = defaultdict(list)
-    for user, item, purchase, label in read_rows(given, ("user", "item", "label"), ("purchase",), row):
-        by_user[user, purchase].append((item, label))
-    rows = []
-    labels: list[float] = []
-    for user, purchase in each(list(by_user), "Reading pushes"):
-        ids, own = zip(*by_user[user, purchase], strict=True)
-        found = person(store, user).without(set(ids))
-        partners = push.partners(store, [purchase] if purchase else push.purchases(found), Selection())
-        rows.append(push.features(store, model, found, list(ids), [partners.get(one, (0, ""))[0] for one in ids]))
-        labels += own
-    if len(labels) < LEAST_ROWS or len(set(labels)) < 2:
-        raise InputError(f"This needs {LEAST_ROWS} pushes or more, some clicked and some not.")
-    return np.vstack(rows), np.array(labels)
+        raise InputError(message("recommend.click_model_needs_build"))
+    pushes: dict[tuple[str, str], list[tuple[str, float]]] = defaultdict(list)
+    for user, item, purchase, label in read_rows(given, ("user", "item", "label"), ("purchase",), parse):
+        pushes[user, purchase].append((item, label))
+    tables, labels = [], []
+    for user, purchase in each(list(pushes), "Reading pushes"):
+        ids = [item for item, _ in pushes[user, purchase]]
+        person = read_person(store, user).without(set(ids))
+        pairings = push.pairings(store, [purchase] if purchase else push.purchases(person), Selection())
+        tables.append(push.features(store, model, person, ids, [pairings.get(item, Pairing()).score for item in ids]))
+        labels += [label for _, label in pushes[user, purchase]]
+    if len(labels) < MIN_PUSHES or len(set(labels)) < 2:
+        raise InputError(message("recommend.too_few_pushes", needed=MIN_PUSHES))
+    return np.vstack(tables), np.array(labels)
 
 
-def _best_fit(rows: Column, labels: Column, classes: int) -> ClickMixture:
-    tries = [click_mixture.fit(rows[:, : len(PROFILE)], rows, labels, classes, seed) for seed in range(min(classes, 2))]
-    return max(tries, key=lambda one: one[1][-1])[0]
+def _fit(rows: Column, labels: Column, classes: int) -> ClickMixture:
+    """The likeliest of a few runs of EM. One class has one optimum."""
+    seeds = range(EM_RESTARTS if classes > 1 else 1)
+    runs = [click_mixture.fit(rows[:, : len(PROFILE)], rows, labels, classes, seed) for seed in seeds]
+    mixture, _ = max(runs, key=lambda run: run[1][-1])
+    return mixture
 
 
 def train_push(store: Store, given: Given) -> Report:
-    """A quarter of the pushes choose the number of classes: one more must be clearly likelier."""
-    rows, labels = _examples(store, given)
-    means, spreads = np.append(0, rows.mean(0)[1:]), np.append(1, np.maximum(rows.std(0), 1e-6)[1:])
-    rows, held = (rows - means) / spreads, np.random.default_rng(0).random(len(rows)) < 0.25
+    """Held-out pushes choose the number of classes, and the model is then fitted to all."""
+    raw, labels = _examples(store, given)
+    means, spreads = raw.mean(0), np.maximum(raw.std(0), 1e-6)
+    means[_COLUMNS["base"]], spreads[_COLUMNS["base"]] = 0, 1
+    rows = (raw - means) / spreads
+    held = np.random.default_rng(0).random(len(rows)) < VALIDATION_SHARE
     likelihoods = [
-        _best_fit(rows[~held], labels[~held], classes).likelihood(rows[held, : len(PROFILE)], rows[held], labels[held])
-        for classes in range(1, MOST_CLASSES + 1)
+        _fit(rows[~held], labels[~held], classes).likelihood(rows[held, : len(PROFILE)], rows[held], labels[held])
+        for classes in range(1, MAX_CLASSES + 1)
     ]
-    found = _best_fit(rows, labels, 1 + int(np.argmax(np.subtract(likelihoods, 3 * np.arange(MOST_CLASSES)))))
-    shares = found.classes(rows[:, : len(PROFILE)])
-    cares = [FEATURES[len(PROFILE) + at] for at in found.weights[len(PROFILE) :].argmax(0)]
-    arrays = {"means": means, "spreads": spreads, "gates": found.gates, "weights": found.weights}
+    classes = 1 + int(np.argmax(np.subtract(likelihoods, CLASS_PENALTY * np.arange(MAX_CLASSES))))
+    mixture = _fit(rows, labels, classes)
+    motives = [MOTIVES[strongest].name for strongest in mixture.weights[len(PROFILE) :].argmax(0)]
+    arrays = {"means": means, "spreads": spreads, "gates": mixture.gates, "weights": mixture.weights}
     with writing(store) as writer:
-        writer.write(models.save("push", models.Model({"cares about": cares}, arrays)))
-    classes = {
-        f"class {at + 1}": {
-            "share": round(float(shares[:, at].mean()), 3),
-            "cares about": cares[at],
-            "usual items seen": round(
-                float(np.expm1(np.average(rows[:, 1], weights=shares[:, at]) * spreads[1] + means[1])), 1
-            ),
-            **dict(zip(FEATURES[1:], found.weights[1:, at].round(2).tolist(), strict=True)),
+        writer.write(models.save("push", models.Model({"cares about": motives}, arrays)))
+
+    report = {"pushes": len(labels), "classes": classes, "held_out_likelihoods": np.round(likelihoods, 1).tolist()}
+    memberships = mixture.classes(rows[:, : len(PROFILE)])
+    for position, motive in enumerate(motives):
+        activity = np.average(raw[:, _COLUMNS["activity"]], weights=memberships[:, position])
+        weights = mixture.weights[:, position].round(2).tolist()
+        report[f"class {position + 1}"] = {
+            "share": round(float(memberships[:, position].mean()), 3),
+            "cares about": motive,
+            "usual items seen": round(float(np.expm1(activity)), 1),
+            **{name: weights[column] for name, column in _COLUMNS.items() if name != "base"},
         }
-        for at in range(len(cares))
-    }
-    return Report(
-        {"pushes": len(labels), "classes": len(cares), "held_out_likelihoods": np.round(likelihoods, 1).tolist()}
-        | classes
-    )
+    return Report(report)
 
 
 def evaluate_push(store: Store, given: Given) -> Report:
     rows, labels = _examples(store, given)
-    figures = {"pushes": len(labels), "untrained_roc_auc": round(roc_auc(rows @ push.UNTRAINED, labels > 0), 3)}
+    untrained = roc_auc(push.untrained_terms(rows).sum(1), labels > 0)
+    figures = {"pushes": len(labels), "untrained_roc_auc": round(untrained, 3)}
     if trained := models.load(store, "push"):
-        rows = (rows - trained.arrays["means"]) / trained.arrays["spreads"]
-        chances = ClickMixture(trained.arrays["gates"], trained.arrays["weights"]).chances(
-            rows[:, : len(PROFILE)], rows
-        )
-        figures["roc_auc"] = round(roc_auc(chances.sum(1), labels > 0), 3)
+        figures["roc_auc"] = round(roc_auc(push.trained_terms(trained, rows).sum(1), labels > 0), 3)
     return Report(figures)

@@ -1,87 +1,40 @@
-"""One person's list: every item is scored on stored facts, and the best are scored again on live ones."""
+"""One person's list by the default model: every item is scored on stored facts, and the best again on live ones."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from kgneo.events.interactions import Interactions
 from kgneo.maths.arrays import Column
 from kgneo.maths.top import best
-from kgneo.maths.vectors import Matrix, unit_rows
+from kgneo.maths.vectors import Matrix
 from kgneo.plans.selection import Selection
-from kgneo.queries import query
-from kgneo.recommend import across, blend, items
-from kgneo.recommend.blend import ALL, HISTORY, History
-from kgneo.recommend.catalogue import Catalogue
-from kgneo.recommend.items import Items
+from kgneo.recommend import cross_domain, diversity, items, nearby
+from kgneo.recommend.blend import Candidates, Query
+from kgneo.recommend.catalogue import Catalogue, is_relation
+from kgneo.recommend.history import LIKES, MAX_HISTORY, History
 from kgneo.recommend.model import Recommender
 from kgneo.recommend.person import Person
-from kgneo.recommend.terms import Term, blend_terms
-from kgneo.store import naming, subgraph
+from kgneo.recommend.signal_kinds import Group
+from kgneo.recommend.terms import Explained, Term, explain
 from kgneo.store.connection import Store
-from kgneo.store.neighbourhood import entity_count, neighbourhoods
-from kgneo.store.subgraph import two_hops
+from kgneo.store.neighbourhood import entity_count
 
-# So many of the latest items have their facts read afresh, and so many more than the list are rescored.
-LIVE_HISTORY, SPARE = 30, 15
-NEARBY_SOURCES, NEARBY_FACTS, NEARBY = 10, 3_000, 400
-DIVERSE_POOL = 200
-NO_TASTES = Interactions(*(np.zeros(0, kind) for kind in (int, int, int, float, int, float)))
+# So many of the history's latest items have their facts read afresh. It bounds the time of a request.
+LIVE_HISTORY = 30
+# Scores that agree to so many decimals are tied, and go in the order of their ids.
+TIE_DECIMALS = 5
 _SIGNS = {"like": 1.0, "dislike": -1.0}
-Listed = list[tuple[str, list[Term]]]
 
 
-def nearby(store: Store, person: Person, selection: Selection, labels: list[str]) -> list[str]:
-    """The entities within two hops of the latest likes that pass the filter, and have one of the labels, if any."""
-    liked = [one for one, weight in zip(person.ids, person.weights, strict=True) if weight > 0][-NEARBY_SOURCES:]
-    met = [two_hops(store, one, NEARBY_FACTS)[1:] for one in neighbourhoods(store, liked).values()]
-    if not met:
-        return []
-    nodes, places = np.unique(np.concatenate([one for one, _ in met]), return_inverse=True)
-    ranked = nodes[np.argsort(-np.bincount(places, np.concatenate([counts + 1 for _, counts in met])), kind="stable")]
-    passing = of_labels(selection, labels).keep_nodes(store, ranked.tolist())
-    return [one.id for one in subgraph.entities(store, passing[:NEARBY]).values()]
+class Transfer(NamedTuple):
+    """For a domain that is new to the user: `cross_domain.predict`'s terms (items,), which are 0 outside it."""
 
-
-def of_labels(selection: Selection, labels: list[str]) -> Selection:
-    """Unless the filter names a type itself, it keeps to the items' types."""
-    if not labels or selection.typed:
-        return selection
-    narrower = Selection([*selection.conditions], dict(selection.parameters))
-    narrower.conditions.append(query("plans/filter/label", labels=narrower.bind(labels)))
-    return narrower
-
-
-def from_graph_alone(store: Store, person: Person, selection: Selection) -> Recommender:
-    """With no log, the items are the entities near the liked ones that are of their kind."""
-    liked = neighbourhoods(store, [one for one, weight in zip(person.ids, person.weights, strict=True) if weight > 0])
-    labels = sorted({naming.label(one) for found in liked.values() for one in _kind(store, found.entity.types)})
-    ids = nearby(store, person, selection, labels)
-    if not labels and not selection.typed:
-        slots = {slot for found in liked.values() for slot in found.counts}
-        ids = [
-            one
-            for one, found in neighbourhoods(store, ids).items()
-            if 2 * len(slots & found.counts.keys()) > len(found.counts)
-        ]
-    facts = items.live(store, sorted({*ids, *person.ids}), labels)
-    catalogue = Catalogue.of(facts.items(), total=2 * len(facts))
-    return Recommender(
-        Items(catalogue, labels, np.zeros(len(facts), np.int32)),
-        blend.fit(catalogue, NO_TASTES),
-        {},
-        entity_count(store),
-    )
-
-
-def _kind(store: Store, types: list[str]) -> list[str]:
-    """Of several types, the one that says best what kind of thing an entity is: the largest that is not everyone's."""
-    from kgneo.store.totals import totals
-
-    sizes = totals(store)["types"] if len(types) > 1 else {}
-    return sorted(types, key=lambda one: (sizes.get(one, 0) > 0.25 * entity_count(store), -sizes.get(one, 0)))[:1]
+    in_domain: Column
+    popularity: Column
+    lift: Column
 
 
 @dataclass
@@ -91,138 +44,146 @@ class Ranker:
     person: Person
     selection: Selection
     excluded: set[str]
-    _domain: int | None = field(default=None, init=False)
-    _scores: Column = field(init=False)
+    # Set by `candidates`, where they all lie in a domain that is new to the user.
+    _transfer: Transfer | None = None
 
     @property
     def catalogue(self) -> Catalogue:
         return self.model.items.catalogue
 
-    def numbers(self, ids: list[str]) -> Column:
-        return np.array([self.catalogue.numbers.get(one, -1) for one in ids], np.int64)
-
-    def _live(self, ids: list[str]) -> Matrix:
-        """An entity that is no item, such as a director, also has itself as a value, and so meets its items."""
-        found, catalogue = items.live(self.store, ids, self.model.items.labels), self.catalogue
-        joining = [name for name in catalogue.properties if name[0] in "<>"]
-        own = ([] if one in catalogue.numbers else [(name, one) for name in joining] for one in ids)
-        return catalogue.encode([[*found.get(one, ()), *more] for one, more in zip(ids, own, strict=True)])
-
     @property
     def sources(self) -> list[str]:
-        return self.person.ids[-HISTORY:]
+        """The ids of the history's items."""
+        return self.person.ids[-MAX_HISTORY:]
 
     @cached_property
     def history(self) -> History:
-        numbers, older = self.numbers(self.sources), max(len(self.sources) - LIVE_HISTORY, 0)
-        stored = self.catalogue.rows[np.maximum(numbers[:older], 0)].multiply((numbers[:older] >= 0)[:, None])
-        facts = Matrix(sparse.vstack([Matrix(stored), self._live(self.sources[older:])], format="csr"))
+        rows = self.catalogue.numbers_of(self.sources)
+        older = rows[:-LIVE_HISTORY]
+        stored_facts = Matrix(self.catalogue.rows[np.maximum(older, 0)].multiply((older >= 0)[:, None]))
+        facts = Matrix(sparse.vstack([stored_facts, self._live_facts(self.sources[-LIVE_HISTORY:])], format="csr"))
         facts.eliminate_zeros()
-        found = History.of(numbers, self.person.weights[-HISTORY:], self.person.times[-HISTORY:], facts)
-        opinions = zip(self.person.ids, self.person.actions, strict=True)
-        signs = {
-            one: _SIGNS[action] for one, action in opinions if action in _SIGNS and one not in self.catalogue.numbers
-        }
-        named = ((column, self.catalogue.values[column]) for column in (facts.indices.tolist() if signs else ()))
-        found.wishes = {column: signs[one] for column, one in named if one in signs}
-        return found
+        history = History.of(rows, self.person.weights[-MAX_HISTORY:], self.person.times[-MAX_HISTORY:], facts)
+        history.user = self.person.user
+        history.stated = self._stated_preferences(history.values)
+        return history
 
     @cached_property
-    def _behaviour(self) -> Column:
-        return self.model.blend.behaviour(self.history)
+    def query(self) -> Query:
+        return self.model.blend.query(self.history)
 
     @property
     def knows_a_like(self) -> bool:
         """Whether something liked is an item of the last build, or shares a value with one."""
         history = self.history
-        return bool((((history.items >= 0) | (np.diff(history.facts.indptr) > 0)) & (history.views[:, ALL] > 0)).any())
+        has_facts = np.diff(history.facts.indptr) > 0
+        return bool(((history.known | has_facts) & (history.views[:, LIKES] > 0)).any())
 
-    def aversion(self) -> Column:
-        """For someone with no likes, what their dislikes take from each item's score."""
+    def dislike_scores(self) -> Column:
+        """(items,) for someone with no likes, what their dislikes take from each item's score."""
         if not (self.person.weights < 0).any():
             return np.zeros(len(self.catalogue.ids))
-        return np.minimum(self.model.blend.scores(self.history, self._behaviour, with_standing=False), 0)
+        return np.minimum(self.query.scores(groups=Group.COLLABORATIVE | Group.CONTENT), 0)
 
     def passing(self, scores: Column, count: int) -> list[str]:
-        """The best that are not excluded, and pass the filter."""
-        scores, gone = scores.astype(float), self.numbers(list(self.excluded))
-        scores[gone[gone >= 0]] = -np.inf
+        """The ids of the best items that are not excluded, and pass the filter."""
+        scores, excluded = scores.astype(float), self.catalogue.numbers_of(self.excluded)
+        scores[excluded[excluded >= 0]] = -np.inf
         order = best(scores, len(scores) if self.selection else count)
-        ids = [self.catalogue.ids[at] for at in order[np.isfinite(scores[order])].tolist()]
+        ids = [self.catalogue.ids[row] for row in order[np.isfinite(scores[order])].tolist()]
         return self.selection.first(self.store, ids, count) if self.selection else ids
 
-    def pool(self, count: int) -> list[str]:
-        self._scores = self.model.blend.scores(self.history, self._behaviour)
-        found = self.passing(self._scores, count)
-        domains = set(self.model.items.domains[self.numbers(found)].tolist())
-        known = self.history.items[(self.history.items >= 0) & (self.history.views[:, ALL] > 0)]
-        if len(domains) == 1 and len(known) and domains.isdisjoint(self.model.items.domains[known].tolist()):
-            self._domain = domains.pop() if f"of {min(domains)}" in self.model.across else None
-        if self._domain is not None:
-            graph = self.model.blend.scores(self.history, 0 * self._behaviour, with_standing=False)
-            self._scores = np.where(np.isnan(self._across[:, 0]), -np.inf, self._across.sum(1) + graph)
-            found = self.passing(self._scores, count)
-        if self.model.entities != entity_count(self.store) or (self.selection.typed and len(found) < count):
-            more = nearby(self.store, self.person, self.selection, self.model.items.labels)
-            unknown = [one for one in more if one not in self.catalogue.numbers and one not in self.excluded]
-            found += unknown if self.model.items.labels or self.selection.typed else self._like_items(unknown)
-        return found
+    def candidates(self, count: int) -> list[str]:
+        """The best items on stored facts; and, if the model may lack some, the entities near the user's likes."""
+        _, ids = self._retrieve(count)
+        graph_has_changed = self.model.entities != entity_count(self.store)
+        if graph_has_changed or (self.selection.typed and len(ids) < count):
+            labels = self.model.items.labels
+            near = nearby.candidates(self.store, self.person, self.selection, labels)
+            new = [item for item in near if item not in self.catalogue.numbers and item not in self.excluded]
+            ids += new if labels or self.selection.typed else self._resembling_items(new)
+        return ids
 
-    def place(self, item: str) -> int:
+    def rescored(self, ids: list[str]) -> list[Explained]:
+        """Some candidates with their terms on live facts, best first."""
+        if not ids:
+            return []
+        candidates = self._live(ids)
+        if self._transfer is None:
+            explanations = explain(self.query, candidates)
+        else:
+            explanations = explain(self.query, candidates, Group.CONTENT)
+            popularities, lifts = candidates.take(self._transfer.popularity), candidates.take(self._transfer.lift)
+            for terms, popularity, lift in zip(explanations, popularities.tolist(), lifts.tolist(), strict=True):
+                terms += [Term("popularity", popularity), Term("across", lift)]
+        ranked = [Explained(item, terms) for item, terms in zip(ids, explanations, strict=True)]
+        return sorted(ranked, key=lambda item: (-round(item.score, TIE_DECIMALS), item.id))
+
+    def rank_of(self, item: str) -> int:
         """An item's rank among those that pass, on the facts of the last build."""
-        self.pool(1)
-        own = self._scores[self.catalogue.numbers[item]]
-        ahead = self.passing(np.where(self._scores >= own, self._scores, -np.inf), len(self._scores))
+        scores, _ = self._retrieve(1)
+        at_least_as_good = np.where(scores >= scores[self.catalogue.numbers[item]], scores, -np.inf)
+        ahead = self.passing(at_least_as_good, len(scores))
         return ahead.index(item) + 1 if item in ahead else len(ahead) + 1
 
-    def _like_items(self, ids: list[str]) -> list[str]:
-        """Without types, an item is what has properties that items have, and is no item's value."""
-        shared = np.diff(Matrix(self._live(ids)[:, np.flatnonzero(self.catalogue.of_relations)]).indptr)
+    def similarities(self, ids: list[str]) -> Column:
+        return diversity.similarities(self._live(ids))
+
+    def _retrieve(self, count: int) -> tuple[Column, list[str]]:
+        """Every item's score on stored facts, and the ids of the best that pass."""
+        scores = self.query.scores()
+        ids = self.passing(scores, count)
+        self._transfer = self._transfer or self._transfer_to(ids)
+        if self._transfer is None:
+            return scores, ids
+        scores = self.query.scores(groups=Group.CONTENT) + self._transfer.popularity + self._transfer.lift
+        scores[~self._transfer.in_domain] = -np.inf
+        return scores, self.passing(scores, count)
+
+    def _transfer_to(self, ids: list[str]) -> Transfer | None:
+        """None, unless the items lie in one domain, and the user's likes all lie in others."""
+        history, domains = self.history, self.model.items.domains
+        listed_domains = set(domains[self.catalogue.numbers_of(ids)].tolist())
+        liked_domains = set(domains[history.items[history.known & (history.views[:, LIKES] > 0)]].tolist())
+        if len(listed_domains) != 1 or not liked_domains or listed_domains & liked_domains:
+            return None
+        (domain,) = listed_domains
+        if not cross_domain.covers(self.model.transfer, domain):
+            return None
+        in_domain, popularity, lift = domains == domain, np.zeros(len(domains)), np.zeros(len(domains))
+        popularity[in_domain], lift[in_domain] = cross_domain.predict(
+            self.model.transfer, domain, history.items[history.known], history.views[history.known, LIKES]
+        )
+        return Transfer(in_domain, popularity, lift)
+
+    def _live(self, ids: list[str]) -> Candidates:
+        return self.model.blend.candidates(self.catalogue.numbers_of(ids), self._live_facts(ids))
+
+    def _live_facts(self, ids: list[str]) -> Matrix:
+        """An entity that is no item, such as a director, also has itself as a value, and so meets its items."""
+        facts = items.live(self.store, ids, self.model.items.labels)
+        relations = [name for name in self.catalogue.properties if is_relation(name)]
+        documents = []
+        for entity in ids:
+            values = list(facts.get(entity, ()))
+            if entity not in self.catalogue.numbers:
+                values += [(relation, entity) for relation in relations]
+            documents.append(values)
+        return self.catalogue.encode(documents)
+
+    def _stated_preferences(self, columns: Column) -> dict[int, float]:
+        """Of some values, those that the person liked or disliked for themselves, with the sign."""
+        signs = {
+            entity: _SIGNS[action]
+            for entity, action in zip(self.person.ids, self.person.actions, strict=True)
+            if action in _SIGNS and entity not in self.catalogue.numbers
+        }
+        values = self.catalogue.values
+        return {column: signs[values[column]] for column in columns.tolist() if values[column] in signs}
+
+    def _resembling_items(self, ids: list[str]) -> list[str]:
+        """Without types, an item is what has facts that items have, and is no item's value."""
+        shared = Matrix(self._live_facts(ids)[:, np.flatnonzero(self.catalogue.is_entity)])
         values = set(self.catalogue.values)
-        return [one for one, count in zip(ids, shared, strict=True) if count and one not in values]
-
-    @cached_property
-    def _across(self) -> Column:
-        """For each item of the domain that the user is new to: its popularity, and what their other likes add."""
-        found, known = np.full((len(self.catalogue.ids), 2), np.nan), self.history.items >= 0
-        assert self._domain is not None
-        own = across.terms(self.model.across, self._domain, self.history.items[known], self.history.views[known, ALL])
-        found[self.model.items.domains == self._domain] = np.transpose(own)
-        return found
-
-    def scored(self, ids: list[str]) -> Listed:
-        """Best first."""
-        numbers = self.numbers(ids)
-        behaviour = self._behaviour if self._domain is None else 0 * self._behaviour
-        found = blend_terms(self.model.blend, self.history, behaviour, numbers, self._live(ids)) if ids else []
-        if self._domain is not None:
-            for at, (usual, lift) in enumerate(np.nan_to_num(self._across[numbers] * (numbers >= 0)[:, None]).tolist()):
-                found[at] = [term for term in found[at] if term.kind not in ("popularity", "recency")]
-                found[at] += [Term("popularity", usual), Term("across", lift)]
-        return sorted(zip(ids, found, strict=True), key=lambda pair: (-round(total(pair[1]), 5), pair[0]))
-
-    def diversified(self, listed: Listed, count: int, diversity: float) -> Listed:
-        """Maximal marginal relevance over a pool of fixed size, so that pages agree."""
-        pool, rest = listed[:DIVERSE_POOL], listed[DIVERSE_POOL:]
-        numbers = self.numbers([one for one, _ in pool])
-        likeness = likeness_of(self.model.blend, numbers, self._live([one for one, _ in pool]))
-        scores, nearest = np.array([total(terms) for _, terms in pool]), np.zeros(len(pool))
-        price, found = 4 * diversity * (np.ptp(scores) if len(pool) else 0), []
-        for _ in range(min(count, len(pool))):
-            at = int(np.argmax(scores - price * nearest))
-            found.append(
-                (pool[at][0], pool[at][1] + [Term("diversity", float(-price * nearest[at]))] * bool(nearest[at]))
-            )
-            scores[at], nearest = -np.inf, np.maximum(nearest, likeness[at])
-        return found + rest
-
-
-def total(terms: list[Term]) -> float:
-    return sum(term.value for term in terms)
-
-
-def likeness_of(model: blend.Blend, numbers: Column, facts: Matrix) -> Column:
-    """From 0 to 1 for each pair of items: the cosine of their facts, or of their audiences if that is more."""
-    rows, factors = unit_rows(facts), model.tastes[numbers] * (numbers >= 0)[:, None]
-    factors = factors / np.maximum(np.linalg.norm(factors, axis=1, keepdims=True), 1e-9)
-    return np.asarray(np.maximum((rows @ rows.T).toarray(), np.maximum(factors @ factors.T, 0) ** 2 * 0.5))
+        counts = np.diff(shared.indptr)
+        return [entity for entity, count in zip(ids, counts, strict=True) if count and entity not in values]

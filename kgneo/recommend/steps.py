@@ -11,12 +11,18 @@ def write_recommender(job: Job) -> None:
 
 
 def write_vectors(job: Job) -> None:
-    from kgneo.recommend import learned
+    from kgneo.recommend.methods import trained
 
     if model := models.load(job.store, "embed"):
-        learned.write_vectors(job.writer, model)
+        trained.write_vectors(job.writer, model)
     job.finish("vectors")
 
 
-RECOMMENDER = Step("recommender", write_recommender, reads_text=True, reads_log=True)
+def recommender_version() -> str:
+    from kgneo.recommend import signals
+
+    return signals.version()
+
+
+RECOMMENDER = Step("recommender", write_recommender, reads_text=True, reads_log=True, version=recommender_version)
 VECTORS = Step("vectors", write_vectors)

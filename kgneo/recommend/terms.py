@@ -1,80 +1,107 @@
-"""A score as its terms, each with the liked item and the shared value behind it."""
+"""A score as its terms, each with the history's item and the shared value behind it."""
 
-from collections.abc import Sequence
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
 
 from kgneo.maths.arrays import Column
-from kgneo.maths.vectors import Matrix
-from kgneo.recommend import blend as signals
-from kgneo.recommend.blend import ALL, BEHAVIOUR, DISLIKED, RECENT, STANDING, Blend, History
+from kgneo.recommend.blend import FACT_COLUMNS, Candidates, Query
 from kgneo.recommend.catalogue import Catalogue, Value
+from kgneo.recommend.history import DISLIKES, LIKES, RECENT_LIKES, History
+from kgneo.recommend.signal_kinds import FactSignal, Group, NeighbourSignal
+from kgneo.recommend.signals import SIGNALS
 
+# So many shared values get a reason of their own. The rest are summed in one.
 FACTS_NAMED = 3
+NO_SOURCE = -1
 
 
 class Term(NamedTuple):
-    """`source` is a place in the history, or -1."""
+    """A part of a score. `source` is the position in the history of the item behind it."""
 
     kind: str
     value: float
-    source: int = -1
+    source: int = NO_SOURCE
     shared: Value | None = None
 
 
-_KINDS = [
-    *("dislike" if view == DISLIKED else "order" if name == "order" else "behaviour" for name, view, _ in BEHAVIOUR),
-    "popularity",
-    *("recency" if name.startswith("hot") else "popularity" for name in STANDING),
-]
+class Explained(NamedTuple):
+    """An item of a list, with the terms of its score."""
+
+    id: str
+    terms: list[Term]
+
+    @property
+    def score(self) -> float:
+        return sum(term.value for term in self.terms)
+
+
+def explain(query: Query, candidates: Candidates, groups: Group = Group.ALL) -> list[list[Term]]:
+    """For each candidate, the terms that add up to its score: its shared values, then one for each kind of reason."""
+    weights = query.weights(candidates)
+    contributions = query.features(candidates, groups) * weights
+    explanations = _explain_facts(query, candidates, weights[:, FACT_COLUMNS])
+    columns_by_reason = defaultdict(list)
+    for column, signal in enumerate(SIGNALS):
+        if not isinstance(signal, FactSignal):
+            columns_by_reason[signal.reason].append(column)
+    for reason, columns in columns_by_reason.items():
+        amounts = contributions[:, columns].sum(1)
+        if not amounts.any():
+            continue
+        sources = _sources(query, candidates, reason)
+        for terms, amount, source in zip(explanations, amounts.tolist(), sources.tolist(), strict=True):
+            if amount:
+                terms.append(Term(reason, amount, source))
+    return explanations
+
+
+def _explain_facts(query: Query, candidates: Candidates, weights: Column) -> list[list[Term]]:
+    """Split the fact signals' part of each score by value. `weights` are (candidates, fact signals)."""
+    history = query.history
+    shared = candidates.facts[:, history.values]
+    shared.sort_indices()
+    explanations = []
+    for row in range(len(candidates)):
+        entries = slice(shared.indptr[row], shared.indptr[row + 1])
+        positions = shared.indices[entries]
+        amounts = shared.data[entries] * (weights[row] @ query.affinities[:, positions])
+        explanations.append(fact_terms(query.blend.catalogue, history, history.values[positions], amounts))
+    return explanations
 
 
 def fact_terms(catalogue: Catalogue, history: History, values: Column, amounts: Column) -> list[Term]:
     """The largest terms among an item's values, each with the liked or disliked item that does most for it."""
-    telling = abs(amounts) * catalogue.telling[values]
-    order = np.argsort(-telling, kind="stable")[: min(FACTS_NAMED, np.count_nonzero(telling))]
-    found = []
-    for value, amount in zip(values[order].tolist(), amounts[order].tolist(), strict=True):
+    salience = abs(amounts) * catalogue.salience[values]
+    named = np.argsort(-salience, kind="stable")[: min(FACTS_NAMED, np.count_nonzero(salience))]
+    terms = []
+    for value, amount in zip(values[named].tolist(), amounts[named].tolist(), strict=True):
         holders = history.by_value.indices[history.by_value.indptr[value] : history.by_value.indptr[value + 1]]
-        weights = history.views[holders, :DISLIKED].sum(1) if amount > 0 else history.views[holders, DISLIKED]
-        found.append(
-            Term("fact" if amount > 0 else "dislike", amount, int(holders[weights.argmax()]), catalogue.value(value))
-        )
-    rest = float(np.delete(amounts, order).sum())
-    return found + [Term("other facts", rest)] * bool(rest)
+        views = history.views[holders]
+        if amount > 0:
+            kind, strengths = "fact", views[:, LIKES] + views[:, RECENT_LIKES]
+        else:
+            kind, strengths = "dislike", views[:, DISLIKES]
+        terms.append(Term(kind, amount, int(holders[strengths.argmax()]), catalogue.value(value)))
+    if rest := float(np.delete(amounts, named).sum()):
+        terms.append(Term("other facts", rest))
+    return terms
 
 
-def sources(history: History, matrices: Sequence[Matrix], view: int, items: Column) -> Column:
-    """For each item, the place in the history of the one that points to it most."""
-    known = np.flatnonzero((history.items >= 0) & (history.views[:, view] > 0))
-    if not len(known):
-        return np.full(len(items), -1)
-    sums = np.sum([rows[history.items[known]][:, np.maximum(items, 0)].toarray() for rows in matrices], axis=0)
-    return np.asarray(known[(sums * history.views[known, view, None]).argmax(0)])
-
-
-def blend_terms(blend: Blend, history: History, behaviour: Column, items: Column, facts: Matrix) -> list[list[Term]]:
-    new = blend.is_new(items)
-    parts = blend.signals(history, behaviour, items, facts) * blend.weights[blend.rows_for(history)][new]
-    sums = {kind: parts[:, np.flatnonzero(np.equal(_KINDS, kind))].sum(1) for kind in dict.fromkeys(_KINDS)}
-    sums["taste"] = parts[:, signals.BY_TASTE].sum(1)
-    behind = {"behaviour": (("cosine", "met"), ALL), "order": (("order",), RECENT), "dislike": (("cosine",), DISLIKED)}
-    pointers = {
-        kind: sources(history, [blend.matrices[name] for name in names], view, items)
-        for kind, (names, view) in behind.items()
-        if sums[kind].any()
-    }
-    amounts = (
-        facts.data * blend.pull(history, facts.indices)[np.arange(facts.nnz), np.repeat(new, np.diff(facts.indptr))]
-    )
-    found = []
-    for at in range(len(items)):
-        own = slice(facts.indptr[at], facts.indptr[at + 1])
-        found.append(fact_terms(blend.catalogue, history, facts.indices[own], amounts[own]))
-        found[-1] += [
-            Term(kind, float(values[at]), int(pointers[kind][at]) if kind in pointers else -1)
-            for kind, values in sums.items()
-            if values[at]
-        ]
-    return found
+def _sources(query: Query, candidates: Candidates, reason: str) -> Column:
+    """(candidates,) the position in the history of the item that adds most to a reason, or NO_SOURCE."""
+    history = query.history
+    signals = [
+        signal for signal in SIGNALS if isinstance(signal, NeighbourSignal) and signal.names_source
+        if signal.reason == reason
+    ]  # fmt: skip
+    in_view = (history.views[:, [signal.view for signal in signals]] > 0).any(1)
+    positions = np.flatnonzero(history.known & in_view)
+    if not len(positions):
+        return np.full(len(candidates), NO_SOURCE)
+    strengths = np.zeros((len(positions), len(candidates)))
+    for signal in signals:
+        rows = query.blend.matrices[signal.matrix.__name__][history.items[positions]]
+        strengths += rows[:, np.maximum(candidates.items, 0)].toarray() * history.views[positions, signal.view, None]
+    return np.asarray(positions[strengths.argmax(0)])

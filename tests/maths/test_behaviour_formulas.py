@@ -3,15 +3,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from kgneo.events.interactions import Interactions
 from kgneo.maths import adversarial, click_mixture, heat, neighbours
 from kgneo.maths.lambdamart import Judged
 from kgneo.maths.pagerank import pagerank, xing_ghorbani
 from kgneo.maths.skipgram import END, walks
 from kgneo.maths.vectors import Matrix
-from kgneo.recommend import methods, pairing
-from kgneo.recommend.blend import History
+from kgneo.recommend import pairing
 from kgneo.recommend.catalogue import Catalogue
-from kgneo.recommend.ranking import NO_TASTES
+from kgneo.recommend.history import History
+from kgneo.recommend.methods import knowledge
 
 HEADS, TAILS, WEIGHTS = np.array([[0, 1, 3], [0, 2, 1], [1, 2, 2], [2, 0, 1], [2, 3, 1]]).T
 
@@ -68,11 +69,13 @@ def test_vector_space_example():
         (one, [(">actor", a), (">actor", b), (">director", c)]) for one, (a, b, c) in films.items()
     )
     history = History.of(np.array([0, 3]), np.array([1.0, -1]), np.zeros(2), catalogue.rows[[0, 3]])
-    assert methods.vsm(catalogue, NO_TASTES)(history).scores[1:3] == pytest.approx([0.3938, -0.1062], abs=1e-4)
+    assert knowledge.vsm(catalogue, Interactions.empty())(history).scores[1:3] == pytest.approx(
+        [0.3938, -0.1062], abs=1e-4
+    )
 
 
 def test_path_sim():
-    assert methods.path_sim(Matrix(np.float32([[1, 1, 0], [1, 0, 0], [0, 0, 1]])), 3).toarray()[0] == pytest.approx(
+    assert knowledge.path_sim(Matrix(np.float32([[1, 1, 0], [1, 0, 0], [0, 0, 1]])), 3).toarray()[0] == pytest.approx(
         [0, 2 / 3, 0]
     )
 
@@ -80,10 +83,10 @@ def test_path_sim():
 def test_complement_example():
     def rows(*events):
         users, items, times = np.array(events).T
-        return pairing.Rows(users << 32, items, times.astype(float))
+        return pairing.SessionEvents(users << 32, items, times.astype(float))
 
     buys = rows((0, 0, 2), (1, 0, 2), (2, 0, 2), (0, 1, 3), (1, 1, 3), (3, 1, 3))
-    p, q, _ = pairing.published(0, buys, rows(*((user, 0, 1) for user in range(4))), 2)
+    p, q, _ = pairing.copurchase(0, buys, rows(*((user, 0, 1) for user in range(4))), 2)
     assert (p[1], q[1]) == pytest.approx((0.6667, 0.2887), abs=1e-4)
 
 

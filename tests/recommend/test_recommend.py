@@ -6,8 +6,8 @@ import kgneo
 from kgneo.queries import query
 from kgneo.recommend import items, model
 from kgneo.recommend.catalogue import Catalogue
-from kgneo.recommend.pairing import families
-from kgneo.recommend.recommend import FITTED
+from kgneo.recommend.request import FITTED
+from kgneo.recommend.variants import families
 
 
 def ids(found):
@@ -235,7 +235,7 @@ def test_learned_models_learn_and_serve(graph, cypher):
 
 
 def test_a_long_log_is_not_refitted_for_a_few_events(graph, monkeypatch):
-    monkeypatch.setattr("kgneo.recommend.building.LONG", 100)
+    monkeypatch.setattr("kgneo.recommend.building.LONG_LOG", 100)
     given = shop()
     graph.load(events=given["events"] * 10)
     assert "items" in graph.build().counts
@@ -243,3 +243,16 @@ def test_a_long_log_is_not_refitted_for_a_few_events(graph, monkeypatch):
         graph.load(events=[{"user": "late", "item": item, "time": 1_700_100_000}])
         assert ("items" in graph.build().counts) == refitted
         assert not graph.status().stale
+
+
+def test_a_model_that_other_code_stored_is_refitted(graph, monkeypatch):
+    graph.load(**shop())
+    with monkeypatch.context() as older_code:
+        older_code.setattr("kgneo.recommend.signals.REVISION", 0)
+        graph.build()
+    assert graph.status().stale_parts == ["recommender"]
+    before = graph.recommend("buyer")
+    assert "fitted for this call" in before.notes[0]
+    assert graph.build().counts["built"] == ["recommender"]
+    after = graph.recommend("buyer")
+    assert (ids(after), after.notes, graph.status().stale) == (ids(before), [], False)

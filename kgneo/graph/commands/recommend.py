@@ -49,7 +49,8 @@ class RecommendCommands(Base):
         where: Where = (),
     ) -> Recommendations | Report:
         """Recommend items, with reasons, to a user or to someone who likes some items."""
-        from kgneo.recommend.recommend import Request, recommend
+        from kgneo.recommend.recommend import recommend
+        from kgneo.recommend.request import Request
 
         request = Request(
             user, many(like), many(dislike), many(skip), method, diversity, offset, why_not, language_of(language)
@@ -77,7 +78,7 @@ class RecommendCommands(Base):
     ) -> Critique:
         """Say what is wrong with an item, and get the next. On a terminal, the dialogue goes on."""
         from kgneo.recommend.critique import critique
-        from kgneo.recommend.recommend import Request
+        from kgneo.recommend.request import Request
 
         request = Request(user, skip=many(skip), language=language_of(language))
         return critique(self._loaded(k), entity, many(say), request, k, many(type), many(where))
@@ -95,7 +96,7 @@ class RecommendCommands(Base):
     ) -> Profile | Report:
         """Show a user's items, the values that they share, and the concepts that cover them."""
         from kgneo.recommend.profile import profile, profile_all
-        from kgneo.recommend.recommend import Request
+        from kgneo.recommend.request import Request
 
         if all:
             if user is not None or like or not write:
@@ -133,7 +134,7 @@ class RecommendCommands(Base):
     ) -> Results[Push]:
         """Pick one item that goes with a user's recent purchase, and word the message."""
         from kgneo.recommend.push import push
-        from kgneo.recommend.recommend import Request
+        from kgneo.recommend.request import Request
 
         request = Request(user, many(like), language=language_of(language))
         return push(self._loaded(k), request, all, k, self._selection(type, where))
