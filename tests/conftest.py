@@ -10,7 +10,8 @@ from hypothesis import settings
 
 import kgneo
 from kgneo.graph.demo import fill
-from kgneo.server.managed import Credentials, ManagedServer
+from kgneo.server.address import Credentials
+from kgneo.server.managed import ManagedServer
 from kgneo.store.writer import writing
 
 IMAGE = "neo4j:5.26.30-community"

@@ -10,6 +10,7 @@ from kgneo.progress import log
 from kgneo.queries import query
 from kgneo.server import backup
 from kgneo.server.managed import ManagedServer
+from kgneo.server.swap import DATABASE
 from kgneo.store.connection import Store
 from kgneo.store.writer import writing
 
@@ -36,7 +37,7 @@ def fill(server: ManagedServer, store: Store, stage: Stage) -> dict[str, int] | 
         nodes = import_files.write_nodes(scratch, stage, (row for batch in batches for row in batch.created))
         facts, count = import_files.write_facts(scratch, stage)
         options = *import_files.OPTIONS, f"--report-file={scratch.name}/report", backup.settings_of(scratch)
-        server.admin("database", "import", "full", backup.DATABASE, *nodes, facts, *options)
+        server.admin("database", "import", "full", DATABASE, *nodes, facts, *options)
         # The writers' lock is held until the server stops, so nothing of kgneo's can arrive after the check.
         with writing(store):
             if not is_empty(store):

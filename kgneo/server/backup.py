@@ -4,43 +4,58 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from kgneo.errors import InputError, ServerError
-from kgneo.server.managed import ManagedServer
-
-DATABASE = "neo4j"
+from kgneo.language.messages import message
+from kgneo.server.managed import ManagedServer, SwapUndoneError
+from kgneo.server.swap import DATABASE, Swap, scratch_folder
 
 
 def dump(server: ManagedServer, path: Path) -> None:
     """Write the whole database to `path`, which changes only once the dump is complete."""
     if not path.parent.is_dir() or path.is_dir():
         raise InputError(f"Cannot write {path}: give a file name in a folder that exists.")
-    with TemporaryDirectory(dir=path.parent.absolute()) as scratch:
-        with server.stopped():
-            server.admin("database", "dump", DATABASE, f"--to-path={scratch}")
-        (Path(scratch) / f"{DATABASE}.dump").replace(path)
+    # The name is fixed, so that a rerun takes away what a killed dump left.
+    scratch = path.absolute().with_name(f".{path.name}.partial")
+    arguments = "database", "dump", DATABASE, f"--to-path={scratch}", "--overwrite-destination"
+    with server.stopped():
+        try:
+            scratch.mkdir(mode=0o700, exist_ok=True)
+            try:
+                server.admin(*arguments)
+            except ServerError:
+                # On Windows a server can only be killed, and the admin tool refuses a store that has not recovered.
+                server.recover()
+                server.admin(*arguments)
+            (scratch / f"{DATABASE}.dump").replace(path)
+        except OSError as error:
+            raise InputError(message("server.cannot_write", path=path, cause=error.strerror)) from error
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
 
 
 def restore(server: ManagedServer, path: Path) -> None:
-    """Replace the database. The dump is unpacked beside it first, so a damaged one loses nothing."""
+    """Replace the database. The old one is kept until the new one answers, so a bad dump loses nothing."""
     if not path.is_file():
         raise InputError(f"{path}: no such file. Give a file written by `kgneo db dump`.")
-    with server.stopped(), beside(server) as scratch:
-        shutil.copyfile(path, scratch / f"{DATABASE}.dump")
-        try:
-            server.admin("database", "load", DATABASE, f"--from-path={scratch}", settings_of(scratch))
-        except ServerError as error:
-            raise InputError(f"{path} is not a whole Neo4j dump, so nothing was changed. {error}") from error
-        swap_in(server, scratch)
+    try:
+        with server.stopped(), beside(server) as scratch:
+            try:
+                shutil.copyfile(path, scratch / f"{DATABASE}.dump")
+                server.admin("database", "load", DATABASE, f"--from-path={scratch}", settings_of(scratch))
+            except (ServerError, OSError) as error:
+                raise InputError(message("server.dump_unreadable", path=path, cause=str(error))) from error
+            swap_in(server, scratch)
+    except SwapUndoneError as error:
+        raise InputError(message("server.dump_does_not_start", path=path, cause=error.cause)) from error
 
 
 @contextmanager
 def beside(server: ManagedServer) -> Iterator[Path]:
     """A folder in the server's home, in which the admin tool can make another database."""
-    with TemporaryDirectory(dir=server.home) as name:
-        Path(name, "beside.conf").write_text(f"server.directories.data={Path(name).name}/data\n", "utf-8")
-        yield Path(name)
+    with scratch_folder(server.home) as folder:
+        (folder / "beside.conf").write_text(f"server.directories.data={folder.name}/data\n", "utf-8")
+        yield folder
 
 
 def settings_of(scratch: Path) -> str:
@@ -48,8 +63,5 @@ def settings_of(scratch: Path) -> str:
 
 
 def swap_in(server: ManagedServer, scratch: Path) -> None:
-    """The server must be stopped."""
-    for part in ("databases", "transactions"):
-        current = server.home / "data" / part / DATABASE
-        current.rename(scratch / f"old-{part}")
-        (scratch / "data" / part / DATABASE).rename(current)
+    """The server must be stopped. Its next start keeps the new database if that answers, and else the old one."""
+    Swap(server.home).begin(scratch / "data")

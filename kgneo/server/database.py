@@ -5,7 +5,8 @@ from pathlib import Path
 
 from kgneo.errors import ConfirmationError, InputError
 from kgneo.server import backup
-from kgneo.server.managed import Credentials, ManagedServer
+from kgneo.server.address import Credentials
+from kgneo.server.managed import ManagedServer
 
 
 class Database:

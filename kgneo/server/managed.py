@@ -4,12 +4,10 @@ import json
 import os
 import re
 import secrets
-import socket
 import subprocess
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,8 +15,11 @@ import psutil
 from platformdirs import user_data_path
 
 from kgneo.errors import InputError, ServerError
+from kgneo.language.messages import message
 from kgneo.progress import log
 from kgneo.server import config
+from kgneo.server.address import Credentials, database_fault, free_ports
+from kgneo.server.swap import DATABASE, Swap, sweep
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
@@ -26,17 +27,19 @@ if TYPE_CHECKING:
 START_SECONDS = 600
 STOP_SECONDS = 120
 SERVER_CLASS = "org.neo4j.server.CommunityEntryPoint"
+ADMIN_CLASS = "org.neo4j.cli.AdminTool"
+# How much of the end of the admin tool's output goes into an error.
+OUTPUT_CHARACTERS = 600
+# Lines of that output that name no cause: blank ones, progress, and the frames of a stack trace.
+_NOISE = re.compile(r"\s*($|Files: |at |\.\.\.|Run with '--verbose')")
 
 
-@dataclass(frozen=True)
-class Credentials:
-    """What a Bolt client needs. `browser` is known for a managed server only."""
+class SwapUndoneError(ServerError):
+    """A database that was swapped in did not start. The server runs with the old one again."""
 
-    uri: str
-    username: str
-    password: str = field(repr=False)
-    database: str | None = None
-    browser: str | None = None
+    def __init__(self, cause: str) -> None:
+        super().__init__(message("server.swap_undone", cause=cause))
+        self.cause = cause
 
 
 class ManagedServer:
@@ -51,21 +54,14 @@ class ManagedServer:
         self._state_file = self.home / "server.json"
         self._password_file = self.home / "password"
         self._log_file = self.home / "console.log"
+        self._local_conf = self.home / "conf" / "local.conf"
 
     def start(self) -> Credentials:
         """Start the server unless it is running, and wait until it answers."""
-        state = self._state()
-        if not (state.get("ready") and self.process()):
+        if not self._is_ready():
             with self._lock():
-                state = self._start()
-        bolt = state["bolt"]
-        return Credentials(
-            uri=f"bolt://127.0.0.1:{bolt}",
-            username="neo4j",
-            password=self._password_file.read_text().strip(),
-            database="neo4j",
-            browser=f"http://127.0.0.1:{state['http']}/browser/?connectURL=bolt://neo4j@127.0.0.1:{bolt}",
-        )
+                self._start_anyway()
+        return self._credentials()
 
     def stop(self) -> bool:
         """Stop the server, and tell whether it was running."""
@@ -78,12 +74,16 @@ class ManagedServer:
     def stopped(self) -> Iterator[None]:
         """Keep the server down for the block, and start it again afterwards."""
         with self._lock():
-            self._start()  # The admin tool refuses a store that has not recovered from a crash.
-            self._stop()
+            self.recover()
             try:
                 yield
             finally:
                 self._start()
+
+    def recover(self) -> None:
+        """Start the server, which recovers its store from a crash, and stop it. The caller holds the lock."""
+        self._start_anyway()
+        self._stop()
 
     def process(self) -> psutil.Process | None:
         """The running server. A recorded id that now belongs to another program is not ours."""
@@ -92,19 +92,22 @@ class ManagedServer:
 
     def admin(self, *arguments: str) -> None:
         """Run Neo4j's admin tool on this server's files."""
-        command = config.java_command(self.installed(), "org.neo4j.cli.AdminTool")
+        command = config.java_command(self.installed(), ADMIN_CLASS, self._local_conf)
         done = subprocess.run(
             [*command, *arguments],
             env=config.java_environment(self.home),
             cwd=self.home,
             umask=0o077,
             stdin=subprocess.DEVNULL,
-            capture_output=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
             encoding="utf-8",
             errors="replace",
         )
         if done.returncode:
-            raise ServerError(f"neo4j-admin {' '.join(arguments[:2])} failed: {done.stderr.strip()[-600:]}")
+            lines = [line for line in done.stdout.splitlines() if not _NOISE.match(line)]
+            cause = " ".join(lines)[-OUTPUT_CHARACTERS:]
+            raise ServerError(f"neo4j-admin {' '.join(arguments[:2])} failed: {cause}")
 
     def installed(self) -> list[Path]:
         """The folders of jars that the server runs from."""
@@ -115,6 +118,20 @@ class ManagedServer:
     def settings(self, bolt: int, http: int) -> dict[str, str]:
         """What is written to neo4j.conf before each start."""
         return config.settings(bolt, http)
+
+    def _credentials(self) -> Credentials:
+        state = self._state()
+        bolt = state["bolt"]
+        return Credentials(
+            uri=f"bolt://127.0.0.1:{bolt}",
+            username="neo4j",
+            password=self._password_file.read_text().strip(),
+            database=DATABASE,
+            browser=f"http://127.0.0.1:{state['http']}/browser/?connectURL=bolt://neo4j@127.0.0.1:{bolt}",
+        )
+
+    def _is_ready(self) -> bool:
+        return bool(self._state().get("ready") and self.process())
 
     def _ours(self, pids: list[int]) -> Iterator[psutil.Process]:
         for pid in pids:
@@ -142,23 +159,56 @@ class ManagedServer:
         except (OSError, ValueError, TypeError):
             return {}
 
-    def _record(self, **state: Any) -> dict[str, Any]:
+    def _record(self, **state: Any) -> None:
         _write_private(self._state_file, json.dumps(state))
-        return state
 
-    def _start(self) -> dict[str, Any]:
-        state = self._state()
-        if state.get("ready") and self.process():
-            return state
+    def _start_anyway(self) -> None:
+        """Start with whichever database answers. The swap of a command that was killed is not this command's fault."""
+        try:
+            self._start()
+        except SwapUndoneError as undone:
+            log.warning("%s", undone)
+
+    def _start(self) -> None:
+        """Others use the server only once it is recorded as ready, and by then any swap is settled."""
+        if self._is_ready():
+            return
         self._stop()  # A start that was interrupted may have left a server behind.
+        sweep(self.home)
         self._set_password()
+        swap = Swap(self.home)
+        if swap.is_open and not swap.is_whole:
+            swap.undo()
+        fault = self._try_out(swap) if swap.is_open else None
+        if not self.process():
+            self._run()
+        self._record(**{**self._state(), "ready": True})
+        if fault:
+            raise SwapUndoneError(fault)
+
+    def _try_out(self, swap: Swap) -> str | None:
+        """Run the new database and keep it; or put the old one back, and tell why."""
+        try:
+            self._run()
+            fault = database_fault(self._credentials())
+        except ServerError as error:
+            fault = str(error)
+        if fault:
+            self._stop()
+            swap.undo()
+        else:
+            swap.keep()
+        return fault
+
+    def _run(self) -> None:
+        state = self._state()
         ports = [state.get("bolt", 0), state.get("http", 0)]
         for _ in range(3):
-            bolt, http = _free_ports(ports)
+            bolt, http = free_ports(ports)
             process = self._launch(bolt, http)
             self._record(pid=process.pid, bolt=bolt, http=http)
             if self._wait_until_started(process):
-                return self._record(pid=process.pid, bolt=bolt, http=http, ready=True)
+                return
             output = self._log_file.read_text("utf-8", "replace")
             if "BindException" not in output:
                 break
@@ -170,7 +220,9 @@ class ManagedServer:
         process = self._find()
         if process is None:
             return False
-        self._record(**{**self._state(), "ready": False})
+        # Stopping is how a server gets over a full disk, so it must not need any space.
+        with suppress(OSError):
+            self._record(**{**self._state(), "ready": False})
         with suppress(psutil.NoSuchProcess):
             process.terminate()
             deadline = time.monotonic() + STOP_SECONDS
@@ -199,18 +251,13 @@ class ManagedServer:
         pending.replace(self._password_file)
 
     def _launch(self, bolt: int, http: int) -> subprocess.Popen[bytes]:
-        command = config.java_command(self.installed(), SERVER_CLASS)
+        command = config.java_command(self.installed(), SERVER_CLASS, self._local_conf)
         from kgneo.server import browser
 
         # Browser may load a guide only from its own server, so ours go among its files.
         browser.write(self.installed()[0] / "browser" / "browser" / "kgneo")
         conf = self.home / "conf"
-        lines = [f"{name}={value}\n" for name, value in self.settings(bolt, http).items()]
-        if (own := conf / "local.conf").exists():
-            overrides = own.read_text("utf-8").splitlines(keepends=True)
-            names = {line.partition("=")[0].strip() for line in overrides}
-            lines = [line for line in lines if line.partition("=")[0] not in names] + overrides
-        _write_private(conf / "neo4j.conf", "".join(lines))
+        _write_private(conf / "neo4j.conf", config.overridden(self.settings(bolt, http), self._local_conf))
         log.info("Starting Neo4j for graph %r", self.name)
         with self._log_file.open("wb") as output:
             return subprocess.Popen(
@@ -241,19 +288,3 @@ def _write_private(path: Path, text: str) -> None:
     scratch.touch(mode=0o600)
     scratch.write_text(text, "utf-8")
     scratch.replace(path)
-
-
-def _free_ports(wanted: list[int]) -> list[int]:
-    """The wanted ports, so that an address lasts across restarts, with a free one for each that is busy."""
-    ports = []
-    with ExitStack() as held:
-        for port in wanted:
-            probe = held.enter_context(socket.socket())
-            if os.name == "posix":
-                probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-            try:
-                probe.bind(("127.0.0.1", port))
-            except OSError:
-                probe.bind(("127.0.0.1", 0))
-            ports.append(probe.getsockname()[1])
-    return ports

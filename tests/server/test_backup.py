@@ -1,0 +1,104 @@
+"""`db restore` and `db dump` lose nothing, whatever the file holds and whenever they are killed."""
+
+import itertools
+import tarfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import pytest
+
+import kgneo
+from kgneo import InputError, ServerError
+from kgneo.server.swap import PARTS, Swap, scratch_folder, sweep
+
+
+@pytest.fixture(scope="module")
+def managed(home):
+    with kgneo.connect("backups") as graph:
+        yield graph
+        graph.db.stop()
+
+
+def ids(graph):
+    return sorted(graph.store.value("MATCH (n:KgEntity) RETURN collect(n.kg_id)"))
+
+
+def leftovers(graph):
+    return [path.name for path in graph.db.server.home.iterdir() if path.name.startswith(("scratch", "replaced"))]
+
+
+def test_a_dump_that_unpacks_but_does_not_start_changes_nothing(managed, triples, write, tmp_path):
+    managed.load(triples=triples("a r b"))
+    # Dumps of Neo4j 4.x are such archives: the admin tool unpacks them without a look at the store.
+    with tarfile.open(tmp_path / "old.dump", "w:gz", format=tarfile.USTAR_FORMAT) as archive:
+        archive.add(write("neostore", b"\x01 of another version" * 500), "neostore")
+    with pytest.raises(InputError, match="does not start, so nothing was changed"):
+        managed.db.restore(tmp_path / "old.dump", yes=True)
+    assert (ids(managed), leftovers(managed)) == (["a", "b"], [])
+
+
+def test_a_killed_server_is_dumped_and_a_killed_restore_is_finished(managed, triples, launch, tmp_path, monkeypatch):
+    managed.load(triples=triples("a r b"))
+    with monkeypatch.context() as windows:
+        windows.setattr(psutil.Process, "terminate", psutil.Process.kill)
+        managed.db.dump(tmp_path / "whole.dump")
+    managed.load(triples=triples("c r b"))
+    restoring = launch("db", "restore", tmp_path / "whole.dump", "--yes", "--graph", "backups")
+    while not Swap(managed.db.server.home).is_whole:
+        assert restoring.poll() is None
+        time.sleep(0.01)
+    restoring.kill()
+    restoring.communicate()
+    managed.close()
+    assert (ids(managed), leftovers(managed)) == (["a", "b"], [])
+    assert [path.name for path in tmp_path.iterdir()] == ["whole.dump"]
+
+
+def test_the_admin_tools_cause_is_passed_on(managed, tmp_path):
+    managed.db.start()
+    with pytest.raises(ServerError, match="Database does not exist: other"):
+        managed.db.server.admin("database", "dump", "other", f"--to-path={tmp_path}")
+
+
+class KilledError(Exception):
+    pass
+
+
+@pytest.mark.parametrize(("first", "second"), list(itertools.product(range(5), repeat=2)))
+def test_a_swap_and_its_undoing_may_be_killed_before_any_rename(tmp_path, monkeypatch, first, second):
+    for data, age in (("data", "old"), ("incoming", "new")):
+        for part in PARTS:
+            (tmp_path / data / part / "neo4j").mkdir(parents=True)
+            (tmp_path / data / part / "neo4j" / age).touch()
+    swap, rename = Swap(tmp_path), Path.rename
+
+    def killed_after(renames, step):
+        def counted(path, target):
+            if next(count) == renames:
+                raise KilledError
+            return rename(path, target)
+
+        count = itertools.count()
+        with monkeypatch.context() as patch, suppress(KilledError):
+            patch.setattr(Path, "rename", counted)
+            step()
+
+    def ages():
+        return [path.name for path in (tmp_path / "data").glob("*/neo4j/*")]
+
+    for renames, step in ((first, lambda: swap.begin(tmp_path / "incoming")), (second, swap.undo)):
+        killed_after(renames, step)
+        assert swap.is_whole == (ages() == ["new", "new"])
+    if swap.is_open:
+        swap.undo()
+    assert (ages(), swap.is_open) == (["old", "old"], False)
+
+
+def test_only_scratch_folders_that_nobody_holds_are_swept(tmp_path):
+    with scratch_folder(tmp_path) as held:
+        (tmp_path / "scratch-abandoned").mkdir()
+        sweep(tmp_path)
+        assert [path for path in tmp_path.iterdir() if path.is_dir()] == [held]
+    assert not list(tmp_path.iterdir())
