@@ -11,7 +11,7 @@ from kgneo.trends import steps as trends
 
 
 def write_scores(job: Job) -> None:
-    """PageRank and degree, in one transaction."""
+    """PageRank and degree, with a transaction for each page of entities, since one for all may not fit the heap."""
     from kgneo.maths.pagerank import pagerank
 
     graph, ranks = job.graph, None
@@ -20,7 +20,11 @@ def write_scores(job: Job) -> None:
     elif not log.state(job.store).size:
         job.notes.append("No facts join the entities, so there is no PageRank. Add some with `load --triples`.")
     scores = projection.score_statements(graph, {"kg_pagerank": ranks, "kg_degree": graph.degrees})
-    job.writer.write(*scores, models.save("scores", fingerprint=job.fingerprint))
+    # Until the last page is in, the scores match no graph, and so any build writes them again.
+    job.writer.submit(models.save("scores", fingerprint="unfinished"))
+    for page in scores:
+        job.writer.submit(page)
+    job.finish("scores")
 
 
 def write_totals(job: Job) -> None:

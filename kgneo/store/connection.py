@@ -13,8 +13,9 @@ import neo4j
 from neo4j import exceptions
 
 from kgneo.errors import InputError, ServerError
+from kgneo.language.messages import message
 from kgneo.queries import query, without_suspects
-from kgneo.server.managed import Credentials
+from kgneo.server.address import Credentials
 from kgneo.store.cache import Cache
 from kgneo.store.hidden import HiddenProperties
 from kgneo.store.naming import Layout
@@ -23,6 +24,9 @@ FORMAT = 1
 OLDEST_SERVER = (5, 26)
 # A unit is about what one neighbour takes in a Python list and set: 100 bytes.
 CACHE_UNITS = 2_000_000
+# Seconds for which a transaction is tried again. A cluster takes over 20 to notice that its leader is lost.
+RETRY_SECONDS = 5
+CLUSTER_RETRY_SECONDS = 90
 T = TypeVar("T")
 
 
@@ -91,7 +95,8 @@ class Store:
         self._wary_twin: Store | None = None
         self._bookmark: frozenset[str] = frozenset()
         # Only a cluster needs bookmarks to read its own writes. On one server they would outlive a restore.
-        self._bookmarks = neo4j.GraphDatabase.bookmark_manager() if credentials.uri.startswith("neo4j") else None
+        may_be_cluster = credentials.uri.startswith("neo4j")
+        self._bookmarks = neo4j.GraphDatabase.bookmark_manager() if may_be_cluster else None
         with self.explained():
             self._driver = neo4j.GraphDatabase.driver(
                 credentials.uri,
@@ -99,7 +104,7 @@ class Store:
                 notifications_min_severity="OFF",
                 telemetry_disabled=True,
                 connection_timeout=10,
-                max_transaction_retry_time=5,
+                max_transaction_retry_time=CLUSTER_RETRY_SECONDS if may_be_cluster else RETRY_SECONDS,
             )
             try:
                 check_server_version(self._driver.get_server_info().agent, credentials.uri)
@@ -173,19 +178,29 @@ class Store:
         try:
             yield
         except (exceptions.DriverError, exceptions.Neo4jError) as error:
-            raise ServerError(_explain(error, self.credentials)) from error
+            raise ServerError(explain(error, self.credentials)) from error
 
 
 def _read(
     session: neo4j.Session, text: str, parameters: dict[str, Any], timeout: float | None = None
 ) -> list[neo4j.Record]:
     """The first try is the quick, auto-commit kind; the driver manages any more."""
+
+    @neo4j.unit_of_work(timeout=timeout)
+    def again(transaction: neo4j.ManagedTransaction) -> list[neo4j.Record]:
+        return list(transaction.run(text, parameters))
+
     try:
         return list(session.run(neo4j.Query(text, timeout=timeout), parameters))
     except (exceptions.DriverError, exceptions.Neo4jError) as error:
-        if not error.is_retryable():
+        if not error.is_retryable() or is_out_of_memory(error):
             raise
-        return session.execute_read(lambda transaction: list(transaction.run(text, parameters)))
+        return session.execute_read(again)
+
+
+def is_out_of_memory(error: Exception) -> bool:
+    """Neo4j calls this a transient error, but a transaction that is too large fails on every try."""
+    return "Memory" in (getattr(error, "code", None) or "")
 
 
 def check_server_version(agent: str, uri: str) -> None:
@@ -198,7 +213,8 @@ def check_server_version(agent: str, uri: str) -> None:
         )
 
 
-def _explain(error: Exception, credentials: Credentials) -> str:
+def explain(error: Exception, credentials: Credentials) -> str:
+    """A driver's error as its cause and the next step."""
     code = getattr(error, "code", None) or ""
     detail = (getattr(error, "message", None) or str(error)).splitlines()[0]
     where = f"Neo4j at {credentials.uri}"
@@ -206,12 +222,15 @@ def _explain(error: Exception, credentials: Credentials) -> str:
         return (
             f"{where} refused the password of user {credentials.username!r}. Check NEO4J_USERNAME and NEO4J_PASSWORD."
         )
-    if "ReadOnly" in code or "Forbidden" in code:
+    if code.endswith("Security.Forbidden"):
+        key = "server.no_schema_right" if "Schema operation" in detail else "server.forbidden"
+        return message(key, uri=credentials.uri, user=credentials.username, cause=detail)
+    if "ReadOnly" in code:
         return f"{where} is read-only for this user, and this command writes. Use a server and user that can."
     if "DatabaseNotFound" in code:
         return f"{where} has no database {credentials.database!r}. Check NEO4J_DATABASE."
-    if "Memory" in code:
-        return f"{where} ran out of memory, and the step was undone: {detail} Give the server a larger heap."
+    if is_out_of_memory(error):
+        return message("server.out_of_memory", uri=credentials.uri, cause=detail)
     if isinstance(error, exceptions.UnsupportedServerProduct) or "Notification filtering" in detail:
         return f"{where} is too old: kgneo needs Neo4j 5.26 or later. Upgrade it."
     if isinstance(error, exceptions.ConfigurationError):

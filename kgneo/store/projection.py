@@ -95,7 +95,7 @@ def pull(store: Store) -> Projection:
 
 
 def score_statements(graph: Projection, scores: Mapping[str, NDArray[Any] | None]) -> Iterator[Statement]:
-    """Set a property of ours on every entity; None removes it. Run them in one transaction."""
+    """Set a property of ours on every entity; None removes it. Each statement sets a page of entities."""
     for start in range(0, len(graph.ids), PAGE_NODES):
         page = slice(start, start + PAGE_NODES)
         columns = {name: None if one is None else one[page].tolist() for name, one in scores.items()}

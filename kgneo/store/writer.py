@@ -19,7 +19,7 @@ from neo4j import exceptions
 from kgneo.errors import ServerError
 from kgneo.progress import log
 from kgneo.queries import query, quote
-from kgneo.store.connection import FORMAT, Settings, Store
+from kgneo.store.connection import FORMAT, Settings, Store, explain, is_out_of_memory
 
 Statement = tuple[str, dict[str, Any]]
 UNIQUE = {
@@ -87,13 +87,22 @@ class Writer:
                 raise ServerError("Another writer took this graph over. Run the command again to finish it.")
             if fence["fresh"]:
                 for text, parameters in statements:
-                    if any(row.get("missed") for row in transaction.run(text, parameters)):
+                    if any(row.get("missed") for row in self._rows(transaction, text, parameters)):
                         raise ServerError("Entities were deleted during this command. Run it again.")
 
         with self.store.explained(), self.store.session() as session:
             session.execute_write(work)
         # The driver leaves the parameters in a cycle, and a few long lists are too few objects to wake the collector.
         gc.collect(0)
+
+    def _rows(self, transaction: neo4j.ManagedTransaction, text: str, parameters: dict[str, Any]) -> list[neo4j.Record]:
+        """The driver would try a transaction that is too large again and again. Our own error stops it."""
+        try:
+            return list(transaction.run(text, parameters))
+        except exceptions.Neo4jError as error:
+            if is_out_of_memory(error):
+                raise ServerError(explain(error, self.store.credentials)) from error
+            raise
 
 
 @contextmanager
@@ -138,7 +147,7 @@ def _run(transaction: neo4j.ManagedTransaction, statements: Iterable[Statement])
 
 def _prepare(store: Store, session: neo4j.Session) -> None:
     for last_try in (False, False, True):
-        present = set(store.value(query("store/graph/indexes")))
+        present = _usable_indexes(store, session)
         schema = {name: query(f"store/schema/{name}") for name in INDEXES} | {
             constraint_name(label): query("store/schema/unique", name=constraint_name(label), label=label, key=key)
             for label, key in UNIQUE.items()
@@ -147,7 +156,10 @@ def _prepare(store: Store, session: neo4j.Session) -> None:
         try:
             if missing:
                 session.execute_write(_run, missing)
-                session.run(query("store/graph/await_indexes")).consume()
+            # A command that was killed may have left one that is still being filled.
+            waiting = [name for name in schema if present.get(name) != "ONLINE"]
+            if waiting:
+                session.run(query("store/graph/await_indexes"), names=waiting).consume()
             break
         except (exceptions.ClientError, exceptions.DatabaseError) as error:
             # Two first commands at once may race to create the same index.
@@ -157,11 +169,22 @@ def _prepare(store: Store, session: neo4j.Session) -> None:
         session.execute_write(_run, [statement("store/graph/create_locks")])
 
 
+def _usable_indexes(store: Store, session: neo4j.Session) -> dict[str, str]:
+    """The states of kgneo's indexes. One that has failed, or that lags behind the writes, is dropped."""
+    states = {}
+    for name, state, lags in store.read(query("store/graph/index_states")):
+        if name in INDEXES and (lags or state == "FAILED"):
+            session.execute_write(_run, [(query("store/schema/drop", kind="INDEX", name=quote(name)), {})])
+        else:
+            states[name] = state
+    return states
+
+
 def create_index(store: Store, name: str) -> None:
     """One that only some graphs need."""
     with store.explained(), store.session() as session:
         session.execute_write(_run, [statement(f"store/schema/{name}")])
-        session.run(query("store/graph/await_indexes")).consume()
+        session.run(query("store/graph/await_indexes"), names=[name]).consume()
 
 
 def drop_schema(store: Store) -> None:

@@ -1,2 +1,2 @@
-// Nothing: waits until new indexes can be used.
-CALL db.awaitIndexes(3600)
+// Nothing: waits until some indexes can be used. The user's own, which may have failed, are not looked at.
+UNWIND $names AS name CALL db.awaitIndex(name, 3600) RETURN count(*)
