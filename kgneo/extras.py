@@ -4,15 +4,12 @@ from importlib import import_module
 from typing import Any
 
 from kgneo.errors import KgneoError
-
-_ADVICE = {"neural": " On Linux, install PyTorch's CPU build first to save some 5 GB: its site has the line."}
+from kgneo.language.messages import message
 
 
 def require(module: str, extra: str, purpose: str) -> Any:
     try:
         return import_module(module)
     except ImportError as error:
-        raise KgneoError(
-            f"{purpose} needs {module}, which is not installed. Run: pip install "
-            f"'kgneo[{extra}]'.{_ADVICE.get(extra, '')}"
-        ) from error
+        missing = message("install.extra_missing", purpose=purpose, module=module, extra=extra)
+        raise KgneoError(message("install.torch_missing", missing=missing) if module == "torch" else missing) from error

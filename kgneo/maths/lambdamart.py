@@ -1,13 +1,17 @@
 """LambdaMART (Burges, 2010), by LightGBM: trees that correct a starting score."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kgneo.errors import KgneoError
+from kgneo.language.messages import message
+from kgneo.maths import openmp
 from kgneo.maths.arrays import Floats
 
 PARAMETERS = {
@@ -38,13 +42,14 @@ class Judged:
 
 
 def library() -> Any:
+    """LightGBM, with the system's OpenMP or else with the one in scikit-learn's wheel."""
+    with suppress(OSError):
+        return import_module("lightgbm")
     try:
-        import lightgbm
+        openmp.load_bundled()
+        return import_module("lightgbm")
     except OSError as error:
-        raise KgneoError(
-            f"LightGBM cannot start: {error}. Install OpenMP: `apt install libgomp1` or `brew install libomp`."
-        ) from error
-    return lightgbm
+        raise KgneoError(message("install.no_openmp", cause=error)) from error
 
 
 class Trees:

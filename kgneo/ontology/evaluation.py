@@ -38,7 +38,7 @@ def train_attach(store: Store, given: Given) -> Report:
             statements.append(models.save("terms", models.Model(arrays=neural.arrays_of(found[0]))))
             figures["tagger_epoch"] = found[1]
     else:
-        notes.append("Finding terms in titles needs PyTorch. Run: pip install 'kgneo[neural]'.")
+        notes.append("Finding terms in titles needs PyTorch. Run `pip install torch`.")
     with writing(store) as writer:
         writer.write(*statements)
     return Report(figures, notes=notes)

@@ -39,7 +39,7 @@ def test_the_card_describes_an_entity_that_has_no_description(graph, triples):
 
 def test_without_the_extra_training_names_the_install_line(demo, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
-    with pytest.raises(kgneo.KgneoError, match=r"pip install 'kgneo\[neural\]'"):
+    with pytest.raises(kgneo.KgneoError, match="pip install torch"):
         demo.train("describe")
 
 
