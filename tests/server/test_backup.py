@@ -29,6 +29,7 @@ def leftovers(graph):
     return [path.name for path in graph.db.server.home.iterdir() if path.name.startswith(("scratch", "replaced"))]
 
 
+@pytest.mark.slow
 def test_a_dump_that_unpacks_but_does_not_start_changes_nothing(managed, triples, write, tmp_path):
     managed.load(triples=triples("a r b"))
     # Dumps of Neo4j 4.x are such archives: the admin tool unpacks them without a look at the store.
@@ -56,6 +57,7 @@ def test_a_killed_server_is_dumped_and_a_killed_restore_is_finished(managed, tri
     assert [path.name for path in tmp_path.iterdir()] == ["whole.dump"]
 
 
+@pytest.mark.slow
 def test_the_admin_tools_cause_is_passed_on(managed, tmp_path):
     managed.db.start()
     with pytest.raises(ServerError, match="Database does not exist: other"):
