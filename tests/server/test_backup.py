@@ -30,11 +30,11 @@ def leftovers(graph):
 
 
 @pytest.mark.slow
-def test_a_dump_that_unpacks_but_does_not_start_changes_nothing(managed, triples, write, tmp_path):
+def test_a_dump_that_unpacks_but_does_not_start_changes_nothing(managed, triples, tmp_path):
     managed.load(triples=triples("a r b"))
-    # Dumps of Neo4j 4.x are such archives: the admin tool unpacks them without a look at the store.
+    # As with a dump of Neo4j 4.x, the admin tool reads the store's header and is content; the server is not.
     with tarfile.open(tmp_path / "old.dump", "w:gz", format=tarfile.USTAR_FORMAT) as archive:
-        archive.add(write("neostore", b"\x01 of another version" * 500), "neostore")
+        archive.add(managed.db.server.home / "data" / "databases" / "neo4j" / "neostore", "neostore")
     with pytest.raises(InputError, match="does not start, so nothing was changed"):
         managed.db.restore(tmp_path / "old.dump", yes=True)
     assert (ids(managed), leftovers(managed)) == (["a", "b"], [])
