@@ -80,8 +80,8 @@ class LoadingCommands(Base):
         name: Annotated[Pairs, Option("The property that names them.", "LABEL=PROPERTY")] = (),
         aliases: Annotated[Pairs, Option("The property with their other names.", "LABEL=PROPERTY")] = (),
         description: Annotated[Pairs, Option("The property that describes them.", "LABEL=PROPERTY")] = (),
-        exclude: Annotated[Texts, Option("Leave these nodes out.", "LABEL")] = (),
-        include: Annotated[Texts, Option("Take back a label that was left out.", "LABEL")] = (),
+        exclude: Annotated[Texts, Option("Leave out a label, or hide a property.", "LABEL|[LABEL.]PROPERTY")] = (),
+        include: Annotated[Texts, Option("Take a label back, or show a property.", "LABEL|[LABEL.]PROPERTY")] = (),
         isa: Isa = (),
         dry_run: Annotated[bool, Option("Show the proposal, and write nothing.")] = False,
     ) -> Adopted:
@@ -93,7 +93,10 @@ class LoadingCommands(Base):
 
         given = {"id": id, "name": name, "aliases": aliases, "description": description}
         properties = {role: pairs(choice, f"--{role} LABEL=PROPERTY") for role, choice in given.items()}
-        return adopt(self.store, Choices(properties, many(exclude), many(include), many(isa)), dry_run)
+        adopted = adopt(self.store, Choices(properties, many(exclude), many(include), many(isa)), dry_run)
+        if not dry_run:
+            self._loaded()  # Takes what is newly hidden out of the models.
+        return adopted
 
     @command(RECORDS, "record ann hero --action purchase")
     def record(
