@@ -8,6 +8,7 @@ import sys
 import click
 
 from kgneo.cli.db import db
+from kgneo.cli.interrupts import quiet_interrupts
 from kgneo.cli.making import Declared
 from kgneo.cli.options import graph_option
 from kgneo.errors import KgneoError
@@ -63,7 +64,8 @@ def main() -> None:
     log.setLevel(logging.INFO)
     logging.getLogger("neo4j").addHandler(logging.NullHandler())
     try:
-        cli(prog_name="kgneo")
+        with quiet_interrupts():
+            cli(prog_name="kgneo")
     except KgneoError as error:
         from kgneo.cli.render import safe
 
