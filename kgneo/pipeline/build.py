@@ -107,6 +107,11 @@ def status(store: Store) -> Status:
         names = reindex(store, None)
         stale += ["new nodes"] * adopt.has_new(store, waiting) + ["names"] * bool(names.changed)
         stale += [step.name for step in _stale(store, projection.pull(store), names.fingerprint)]
+    notes = adopt.waiting_notes(waiting)
+    if not exists:
+        notes = ["Nothing is loaded. Run `kgneo load`, `kgneo adopt` or `kgneo demo`."]
+    if store.read(query("pipeline/unfinished_forget")):
+        notes.append(message("sources.forget_unfinished"))
     return Status(
         counts,
         stale=bool(stale),
@@ -115,7 +120,5 @@ def status(store: Store) -> Status:
         format=FORMAT if exists else None,
         sources=[name for name, _ in store.read(query("loading/load/sources"))],
         models=sorted(name for name, inputs in models.fingerprints(store).items() if inputs is None),
-        notes=adopt.waiting_notes(waiting)
-        if exists
-        else ["Nothing is loaded. Run `kgneo load`, `kgneo adopt` or `kgneo demo`."],
+        notes=notes,
     )

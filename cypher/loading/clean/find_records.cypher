@@ -1,2 +1,2 @@
 // The internal ids of the nodes that hold kgneo's records.
-MATCH (n:KgDocument|KgRelation|KgSource|KgModel|KgLog|KgEvent|KgUser|KgJudgement|KgProposal) RETURN collect(id(n))
+MATCH (n:KgDocument|KgRelation|KgSource|KgModel|KgLog|KgEvent|KgUser|KgJudgement|KgProposal|KgForgetting|KgRemoved) RETURN collect(id(n))
