@@ -36,8 +36,9 @@ def fill(server: ManagedServer, store: Store, stage: Stage) -> dict[str, int] | 
         batches = Merge(store, None, stage, replace=False).entity_changes()
         nodes = import_files.write_nodes(scratch, stage, (row for batch in batches for row in batch.created))
         facts, count = import_files.write_facts(scratch, stage)
+        buffer = import_files.buffer_option(scratch)
         options = *import_files.OPTIONS, f"--report-file={scratch.name}/report", backup.settings_of(scratch)
-        server.admin("database", "import", "full", DATABASE, *nodes, facts, *options)
+        server.admin("database", "import", "full", DATABASE, *nodes, facts, *options, buffer)
         # The writers' lock is held until the server stops, so nothing of kgneo's can arrive after the check.
         with writing(store):
             if not is_empty(store):

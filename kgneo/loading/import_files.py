@@ -20,6 +20,7 @@ _UNFIT = re.compile("[\n\r\x1f]")
 _PLAIN_KEY = re.compile(r"\w[\w@ -]*(?<! )")
 _TYPES = {str: "string", int: "long", float: "double", datetime.date: "date"}
 LONGEST = 100_000
+USUAL_BUFFER = 4 * 2**20
 # Rows are written before all properties are known, so each has this many cells for them.
 COLUMNS = 40
 _OURS = {"kg_id": "string", "kg_names": "string[]", "kg_words": "string", "kg_claims": "byte[]", "kg_sources": "long[]"}
@@ -74,6 +75,15 @@ def write_nodes(folder: Path, stage: Stage, created: Iterable[list[Any]]) -> lis
         for number, (key, ids) in enumerate(bearers.items(), len(stage.entities)):
             stream.write(f"{number},{_quoted(key)},{_quoted(SEPARATOR.join(ids))}\n")
     return [f"--nodes={folder.name}/header.csv,{folder.name}/entities.csv", f"--nodes=KgName={folder.name}/names.csv"]
+
+
+def buffer_option(folder: Path) -> str:
+    """The tool's buffer must hold the longest line, such as that of a name which very many entities share."""
+    longest = 0
+    for name in ("entities.csv", "names.csv"):
+        with (folder / name).open("rb") as lines:
+            longest = max(longest, max(map(len, lines), default=0))
+    return f"--read-buffer-size={max(USUAL_BUFFER, 2 * longest)}"
 
 
 def write_facts(folder: Path, stage: Stage) -> tuple[str, int]:

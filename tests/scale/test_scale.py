@@ -66,12 +66,16 @@ def test_the_import_tool_gives_the_same_graph_and_replaces_nothing(graph, snapsh
     odd = [
         {"head": 'a"b,\\', "relation": 'KG_x"y', "tail": "nolan", "since": 2001},
         {"head": "titanic", "relation": "director", "tail": "cameron", "since": 1997},
+        {"head": "titanic", "relation": "director", "tail": "cameron", "since": 2012},
+        {"head": "titanic", "relation": "director", "tail": "cameron"},
     ]
     values = [(" a;b ", 1, "x|y"), ("two\nlines", 1.5, "z"), ("", datetime.date(2001, 2, 3), ""), ("\x1f", True, "是")]
     things = [
         {"id": f"t{n}", "name": name or "?", "mixed": mixed, "a:b": 1, "aliases": aliases, "types": "A;b", "w": n / 7}
         for n, (name, mixed, aliases) in enumerate(values)
     ]
+    # The line of the name that these share is longer than the tool's usual buffer.
+    things += [{"id": f"{n:0>1900}", "name": "Untitled"} for n in range(2_400)]
     given = {"entities": things, "triples": odd, "events": log.events()[:50]}
     graph.load(FOLDER, **given)
     monkeypatch.setattr(bulk, "LEAST_FACTS", 1)
