@@ -4,7 +4,6 @@ import csv
 import hashlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import duckdb
@@ -16,6 +15,7 @@ from kgneo.ingest.actions import action_of
 from kgneo.ingest.events import COLUMNS
 from kgneo.ingest.times import YEAR_2200
 from kgneo.queries import query
+from kgneo.scratch import Scratch, room_needed
 from kgneo.store.connection import Store
 from kgneo.store.log import Block, State
 from kgneo.store.writer import Statement, statement
@@ -34,10 +34,11 @@ class Events:
     """The view `events` holds what was pulled or added so far."""
 
     def __init__(self) -> None:
-        self._folder = TemporaryDirectory(prefix="kgneo-")
+        with room_needed():
+            self._folder = Scratch()
         self._files: list[str] = []
         settings: dict[str, Any] = {
-            "temp_directory": self._folder.name,
+            "temp_directory": str(self._folder.path),
             "memory_limit": MEMORY,
             "autoinstall_known_extensions": False,
         }
@@ -48,7 +49,7 @@ class Events:
 
     def close(self) -> None:
         self._database.close()
-        self._folder.cleanup()
+        self._folder.close()
 
     def run(self, text: str, **parameters: Any) -> Any:
         try:
@@ -74,7 +75,7 @@ class Events:
         return high_rating(high, highest, lowest, count) if count else None
 
     def path(self, name: str) -> Path:
-        return Path(self._folder.name, name)
+        return self._folder.path / name
 
     def parquet(self, rows: str, **parameters: Any) -> bytes:
         self.run(
@@ -91,33 +92,36 @@ class Events:
         files = [self.path(f"{block.id}.parquet") for block in blocks]
         for block, file in zip(blocks, files, strict=True):
             for (rows,) in store.read(query("events/block"), id=block.id):
-                file.write_bytes(rows)
+                with room_needed():
+                    file.write_bytes(rows)
         # A block that is gone was merged into another by a writer, which a reader does not wait for.
         self._include([file for file in files if file.exists()])
 
-    def stage(self, path: Path, second_way: bool = False, bare_action: str = "") -> None:
-        """Read a file as `read_events` writes it into the table `staged`."""
+    def stage(self, path: Path, source: str, second_way: bool = False, bare_action: str = "") -> None:
+        """Read a file as `read_events` writes it into the table `staged`. `source` is for rows that name none."""
         columns = dict(list(COLUMNS.items())[:-1]) | {"other_time": "BIGINT"}
         self.run(
             f"""CREATE OR REPLACE TABLE staged AS
             SELECT * EXCLUDE (other_time) REPLACE (
-                {"other_time" if second_way else "time"} AS time, coalesce(action, $bare_action) AS action)
+                {"other_time" if second_way else "time"} AS time, coalesce(action, $bare_action) AS action,
+                coalesce(source, $source) AS source)
             FROM read_csv($path, columns = $columns, header = false, auto_detect = false, quote = '"', escape = '"',
                           new_line = '\\r\\n')""",
             path=str(path),
             columns=columns,
             bare_action=bare_action,
+            source=source,
         )
 
     def stage_waiting(self, store: Store, limit: int) -> list[str]:
         """Stage the events that apps recorded, and return their element ids."""
         found = store.value(query("events/waiting"), limit=limit)
         path = self.path("waiting.csv")
-        with path.open("w", encoding="utf-8", newline="", errors="replace") as stream:
+        with room_needed(), path.open("w", encoding="utf-8", newline="", errors="replace") as stream:
             for _, user, item, action, time, *rest in found:
                 sound = min(max(time, 0), YEAR_2200)
-                csv.writer(stream).writerow((user, item, action_of(action, bool(item)), sound, *rest, "app", sound))
-        self.stage(path)
+                csv.writer(stream).writerow((user, item, action_of(action, bool(item)), sound, *rest, "", sound))
+        self.stage(path, "app")
         return [row[0] for row in found]
 
     def add_staged(self, step: int, repeats_count: bool = False) -> int:
@@ -147,6 +151,20 @@ class Events:
         self._include([path])
         self.run(f"CREATE OR REPLACE VIEW fresh AS SELECT {NAMES} FROM read_parquet({self._files[-1]})")
         return int(added)
+
+    def untimed_overlap(self) -> tuple[int, list[tuple[str, int, int]]]:
+        """Of events with neither time nor id: how many are staged; and for each source in `events`, how many it has
+        and how many of those are staged too.
+        """
+        untimed = "WHERE time IS NULL AND event_id IS NULL"
+        content = f"md5_number(to_json(({_CONTENT}))) AS content, count(*) AS copies"
+        overlaps = self.run(
+            f"""SELECT source, sum(known.copies), sum(least(known.copies, coalesce(given.copies, 0)))
+            FROM (SELECT source, {content} FROM events {untimed} GROUP BY ALL) AS known
+            LEFT JOIN (SELECT {content} FROM staged {untimed} GROUP BY ALL) AS given USING (content)
+            GROUP BY source ORDER BY source"""
+        ).fetchall()
+        return self.value(f"SELECT count(*) FROM staged {untimed}"), overlaps
 
     def blocks(self, rows: str, **parameters: Any) -> Iterator[Statement]:
         """The statements that store the rows of a query, a block each. Events with no time have blocks of their own."""

@@ -70,6 +70,8 @@ DOCUMENTS = Kind(
     ("id", "text"),
     ("id", "text"),
 )
+# The columns that `export` adds to a log: each event's source, and whether its item was removed from the graph.
+EXPORTED_SOURCE, EXPORTED_REMOVED = "kg_source", "kg_removed"
 EVENTS = Kind(
     "events",
     {
@@ -89,6 +91,8 @@ EVENTS = Kind(
         # Only `--column` names these: each is the value, with what it means.
         "rating": "",
         "quantity": "",
+        EXPORTED_SOURCE: "kgsource",
+        EXPORTED_REMOVED: "kgremoved",
     },
     ("user", "item"),
     ("user", "item"),

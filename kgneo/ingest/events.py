@@ -10,10 +10,11 @@ from typing import Any
 
 from kgneo.errors import InputError
 from kgneo.ingest.actions import NEUTRAL, NO_ITEM, WEIGHTS, action_of
+from kgneo.ingest.columns import EXPORTED_REMOVED, EXPORTED_SOURCE
 from kgneo.ingest.ends import bearers
 from kgneo.ingest.event_columns import find_layout, look_like_ratings, rating_bin
 from kgneo.ingest.readers import note_unused
-from kgneo.ingest.stage import Stage
+from kgneo.ingest.stage import EventFile, Stage
 from kgneo.ingest.tables import NULLS, BadRowError, Table, checked, checked_id
 from kgneo.ingest.times import Times
 from kgneo.ingest.values import Spelling
@@ -95,12 +96,13 @@ def _bare_action(table: Table, meaning: str, values: Counter[int]) -> str:
 def read_events(stage: Stage, table: Table, source: int) -> None:
     """Each row of the file has `COLUMNS` up to the source, and then its time read the second way.
 
-    A row with a value and no action is given none until the whole column is known.
+    A row with a value and no action is given none until the whole column is known. Only an export's rows have a source.
     """
     roles, times = table.header.roles, Times(table.options)
     layout = find_layout(table)
     places = [roles.get(name, -1) for name in list(COLUMNS)[:-2]]
-    values, dwells, name = Numbers(table, "value"), Numbers(table, "dwell"), stage.sources[source]
+    values, dwells = Numbers(table, "value"), Numbers(table, "dwell")
+    source_at, removed_at = roles.get(EXPORTED_SOURCE), roles.get(EXPORTED_REMOVED)
     by_name = _items_by_name(stage, table)
     check = checked_id if table.may_be_rounded else checked
     actions: set[str] = set()
@@ -134,6 +136,9 @@ def read_events(stage: Stage, table: Table, source: int) -> None:
             bare[rating_bin(value)] += 1
             action = ""
         actions.add(action)
+        name = "" if source_at is None else cells[source_at] and checked(cells[source_at], EXPORTED_SOURCE)
+        if removed_at is not None and str(cells[removed_at]).lower() == "true":
+            stage.removed_items.add(item)
         rows.writerow(
             (user, item, action, last[1][0], value, query, dwell, session, event_id, target, name, last[1][1])
         )
@@ -146,7 +151,8 @@ def read_events(stage: Stage, table: Table, source: int) -> None:
     except OSError as error:
         raise InputError(f"Cannot hold the checked rows: {error}. Set TMPDIR to a disk with room.") from error
     if table.count:
-        stage.events.append((path, times.second_way(), _bare_action(table, layout.value_means, bare)))
+        bare_action = _bare_action(table, layout.value_means, bare)
+        stage.events.append(EventFile(path, times.second_way(), bare_action, source, source_at is not None))
     if times.unit:
         table.notes.append(f"the times are small numbers, and are read as {times.unit}")
     if times.zoneless and not table.options.time_zone:

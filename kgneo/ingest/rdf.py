@@ -1,6 +1,5 @@
 """Put an RDF file on the stage: labels become names, classes types, and literals attributes."""
 
-import hashlib
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
@@ -13,7 +12,7 @@ from kgneo.errors import InputError
 from kgneo.ingest.delimited import open_bytes
 from kgneo.ingest.options import ReadOptions
 from kgneo.ingest.owl import IMPLYING, RDF, RDFS, SUBCLASS, Expressions, Term
-from kgneo.ingest.stage import ATTRIBUTE, ROLE, TYPE, Stage
+from kgneo.ingest.stage import ATTRIBUTE, ROLE, TYPE, Stage, blank_prefix
 from kgneo.ingest.tables import BadRowError, extension
 from kgneo.ingest.values import Spelling
 from kgneo.ingest.xml_limits import check_xml
@@ -98,7 +97,7 @@ class _Reader:
         self._foreign: dict[str, bool] = {}
         self._fields: dict[tuple[str, str, bool], int] = {}
         self._blanks: dict[str, str] = {}
-        self._scope = hashlib.sha256(stage.sources[source].encode()).hexdigest()[:8]
+        self._blank_prefix = blank_prefix(stage.sources[source])
 
     @cached_property
     def _expressions(self) -> Expressions:
@@ -168,7 +167,7 @@ class _Reader:
         if not isinstance(term, ox.BlankNode):
             return str(term.value)
         # Numbered in order of appearance within their source, so that a second load finds the same nodes.
-        return self._blanks.setdefault(term.value, f"_:{self._scope}-{len(self._blanks) + 1}")
+        return self._blanks.setdefault(term.value, f"{self._blank_prefix}{len(self._blanks) + 1}")
 
 
 def _plain_number(value: str, datatype: str) -> str:

@@ -1,17 +1,18 @@
 """Checked rows, waiting on disk until they are written. Memory holds only the map of ids."""
 
+import hashlib
 import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from kgneo import limits
 from kgneo.errors import InputError
 from kgneo.ingest.tables import checked
 from kgneo.ingest.values import Spelling
+from kgneo.scratch import Scratch, room_needed
 
 BUFFER_ROWS = 50_000
 TYPE, ROLE, ATTRIBUTE = "type", "role", "attribute"
@@ -30,11 +31,41 @@ class Field(NamedTuple):
     spelling: Spelling | None
 
 
+class Origin(NamedTuple):
+    """Where a source's rows were read. `path` is None for a table in memory.
+
+    `named` says that the user gave the source's name, and `is_presumed` that only the file's name points to it.
+    """
+
+    named: bool
+    path: Path | None = None
+    is_presumed: bool = False
+
+
+class EventFile(NamedTuple):
+    """Checked events: whether the second column of times holds, and the action of a bare value.
+
+    The rows of an `exported` log name their own sources.
+    """
+
+    path: Path
+    second_way: bool
+    bare_action: str
+    source: int
+    exported: bool
+
+
+def blank_prefix(source_name: str) -> str:
+    """What the ids of a source's blank nodes start with."""
+    return f"_:{hashlib.sha256(source_name.encode()).hexdigest()[:8]}-"
+
+
 class Stage:
     """Entities, relations and sources are numbered in the order in which they are first met."""
 
     def __init__(self) -> None:
         self.sources: list[str] = []
+        self.origins: list[Origin] = []
         self.entities: dict[str, int] = {}
         # For each entity, one bit for each source that mentions it.
         self.mentions: list[int] = []
@@ -47,11 +78,12 @@ class Stage:
         self.fact_count = 0
         # For the first entities, whether the import tool has written each whole.
         self.written = bytearray()
-        # Each file of checked events, whether its second column of times holds, and the action of a bare value.
-        self.events: list[tuple[Path, bool, str]] = []
+        self.events: list[EventFile] = []
+        # The items that an exported log marks as no longer in the graph.
+        self.removed_items: set[str] = set()
         # The zone that this load sets for the log's times.
         self.time_zone: str | None = None
-        self._folder: TemporaryDirectory[str] | None = None
+        self._folder: Scratch | None = None
         self._buffers: dict[str, list[tuple[Any, ...]]] = {"facts": [], "vals": [], "documents": []}
         # An unnamed SQLite database lives in a temporary file that is gone even after a kill.
         self._database = sqlite3.connect("")
@@ -65,17 +97,30 @@ class Stage:
     def close(self) -> None:
         self._database.close()
         if self._folder:
-            self._folder.cleanup()
+            self._folder.close()
 
     @property
-    def folder(self) -> str:
-        self._folder = self._folder or TemporaryDirectory(prefix="kgneo-")
-        return self._folder.name
+    def folder(self) -> Path:
+        with room_needed():
+            self._folder = self._folder or Scratch()
+        return self._folder.path
 
     def source(self, name: str) -> int:
         if name not in self.sources:
             self.sources.append(name)
+            self.origins.append(Origin(named=True))
         return self.sources.index(name)
+
+    def rename_sources(self, names: list[str]) -> None:
+        """Give the sources other names, in their order. The ids of blank nodes follow."""
+        prefixes = {blank_prefix(old): blank_prefix(new) for old, new in zip(self.sources, names, strict=True)}
+        length = len(blank_prefix(""))
+        if names != self.sources and any(entity_id[:length] in prefixes for entity_id in self.entities):
+            self.entities = {
+                prefixes.get(entity_id[:length], entity_id[:length]) + entity_id[length:]: number
+                for entity_id, number in self.entities.items()
+            }
+        self.sources = names
 
     def entity(self, entity_id: Any, source: int | None, what: str = "id") -> int:
         number = self.entities.get(entity_id) if isinstance(entity_id, str) else None

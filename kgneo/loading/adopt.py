@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from kgneo import limits
 from kgneo.errors import InputError
 from kgneo.language.messages import message
-from kgneo.loading import log_items
+from kgneo.loading import log_items, plain
 from kgneo.loading.layouts import propose
 from kgneo.loading.record import spelled
 from kgneo.loading.reindex import reindex
@@ -47,6 +47,7 @@ def adopt(store: Store, choices: Choices, dry_run: bool) -> Adopted:
     if dry_run:
         return plan.report({"nodes to adopt": sum(map(len, plan.nodes.values()))}, dry_run)
     with writing(store) as writer:
+        plain.take_back(store, writer)
         plan = _Plan(store, choices)
         counts = {"nodes adopted": plan.apply(writer)}
         reindex(store, writer)

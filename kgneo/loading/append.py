@@ -6,7 +6,7 @@ from contextlib import closing
 from kgneo import limits
 from kgneo.events.events import BLOCK_ROWS, Events
 from kgneo.ingest.stage import Stage
-from kgneo.loading import log_items
+from kgneo.loading import log_items, removed
 from kgneo.store import log
 from kgneo.store.connection import Store
 from kgneo.store.writer import Statement, Writer, statement
@@ -17,13 +17,15 @@ USER_BATCH = 20_000
 _ITEMS = "SELECT DISTINCT item FROM fresh WHERE length(item) <= $longest AND NOT contains(item, chr(0)) ORDER BY item"
 
 
-def append_files(store: Store, writer: Writer, stage: Stage) -> tuple[dict[str, int], list[str]]:
-    """The counts, and the items that were not in the graph."""
+def append_files(store: Store, writer: Writer, stage: Stage, labels: list[str]) -> tuple[dict[str, int], list[str]]:
+    """The counts, and the items that were not in the graph. `labels` has the source of each file's events."""
+    gone = removed.without_removed(store, log.missing(store, "KgEntity", sorted(stage.removed_items)))
+    writer.write(*removed.remember(gone))
     take_waiting(store, writer)
     counts, unknown = Counter({"events added": 0, "events already known": 0, "users added": 0}), []
-    for file in stage.events:
+    for file, label in zip(stage.events, labels, strict=True):
         with closing(Events()) as events:
-            events.stage(*file)
+            events.stage(file.path, label, file.second_way, file.bare_action)
             found, items = _append(store, writer, events)
         counts.update(found)
         unknown += items

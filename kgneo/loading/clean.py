@@ -1,6 +1,7 @@
 """`clean`: take what kgneo added out of the graph."""
 
 from kgneo.errors import ConfirmationError
+from kgneo.language.messages import message
 from kgneo.queries import query
 from kgneo.results import Report
 from kgneo.store.connection import Store
@@ -20,7 +21,7 @@ def clean(store: Store, everything: bool, yes: bool) -> Report:
         return Report({"changes": 0}, notes=["kgneo has added nothing to this graph."])
     if everything and not yes:
         raise ConfirmationError(
-            "This removes all that kgneo added, including entities' ids, sources, documents, events, "
+            "This removes all that kgneo added, including sources, documents, events, "
             "judgements and trained models. Nodes and facts stay, as a plain graph."
         )
     steps = ["models", "relationships", "nodes", "scores", "probabilities"]
@@ -35,5 +36,5 @@ def clean(store: Store, everything: bool, yes: bool) -> Report:
         writer.write(statement("audit/overrule"))
     if everything:
         drop_schema(store)
-        return Report({}, notes=["Every trace of kgneo is removed."])
+        return Report({}, notes=[message("sources.cleaned")])
     return Report({}, notes=[_AGAIN])

@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from kgneo.errors import ConfirmationError, InputError
+from kgneo.ingest.columns import EXPORTED_REMOVED, EXPORTED_SOURCE
 from kgneo.ingest.events import COLUMNS
 from kgneo.ingest.tables import guarded
 from kgneo.ingest.times import spelled_time
@@ -17,6 +17,7 @@ from kgneo.ingest.values import Spelling
 from kgneo.loading.record import spelled
 from kgneo.queries import query
 from kgneo.results import Report
+from kgneo.scratch import Scratch
 from kgneo.store import entities, log, naming
 from kgneo.store.connection import Store
 from kgneo.store.entities import Entity
@@ -39,7 +40,7 @@ def export(store: Store, folder: Path, form: str, yes: bool) -> Report:
     counts: Counter[str] = Counter()
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=folder) as scratch:
+        with Scratch(folder) as scratch:
             with ExitStack() as files:
                 tables = {
                     table: files.enter_context(_table(Path(scratch, f"{table}.{form}"), names, counts))
@@ -72,7 +73,7 @@ def _columns(store: Store, relations: list[dict[str, Any]]) -> dict[str, list[st
         "attributes": [*FACT_COLUMNS, "datatype"],
         "relations": ["id", *sorted(relation_fields, reverse=True)],
         "documents": ["id", "text"],
-        "events": list(COLUMNS)[:-2],
+        "events": [*list(COLUMNS)[:-2], EXPORTED_SOURCE, EXPORTED_REMOVED],
         "judgements": [*FACT_COLUMNS, "label"],
         "scores": ["id", "name", "pagerank", "degree"],
         "similar": [*FACT_COLUMNS, "score"],
@@ -112,15 +113,25 @@ def _write_records(store: Store, tables: dict[str, Write]) -> None:
         if "kg_right" in one:
             tables["judgements"]({name: one[f"kg_{name}"] for name in FACT_COLUMNS} | {"label": int(one["kg_right"])})
     if (state := log.state(store)).size:
-        from kgneo.events.events import whole_log
+        _write_events(store, state, tables["events"])
 
-        with closing(whole_log(store, state)) as events:
-            rows = events.run("FROM events ORDER BY step")
-            while page := rows.fetchmany(10_000):
-                for row in (dict(zip(COLUMNS, one, strict=True)) for one in page):
-                    tables["events"](
-                        row | {"time": None if row["time"] is None else spelled_time(row["time"], "milliseconds")}
-                    )
+
+def _write_events(store: Store, state: log.State, write: Write) -> None:
+    """With what `load` needs to know an event again, and to leave a removed item out of the graph."""
+    from kgneo.events.events import whole_log
+
+    with closing(whole_log(store, state)) as events:
+        items = events.texts("SELECT DISTINCT item FROM events WHERE item NOTNULL")
+        removed = set(log.missing(store, "KgEntity", items))
+        rows = events.run("FROM events ORDER BY step")
+        while page := rows.fetchmany(10_000):
+            for values in page:
+                event = dict(zip(COLUMNS, values, strict=True))
+                if event["time"] is not None:
+                    event["time"] = spelled_time(event["time"], "milliseconds")
+                event[EXPORTED_SOURCE] = event["source"]
+                event[EXPORTED_REMOVED] = True if event["item"] in removed else None
+                write(event)
 
 
 def _write_entity(entity: Entity, tables: dict[str, Write]) -> None:

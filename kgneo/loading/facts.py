@@ -84,7 +84,8 @@ class FactBatch:
                 if not before:
                     self._new.append((head, relation, tail, bare))
                     continue
-                if len(before) == 1 and before[0][1] == bare:
+                (_, first), *parallel = before
+                if not parallel and first.get("kg_sources") == bare["kg_sources"] and not own_properties(first):
                     continue
             given = distinct_rows((row_properties(self._stage, row), self._sources[row[3]]) for row in repeats)
             self._new += [(head, relation, tail, properties) for properties in self._merge(triple, given, before)]

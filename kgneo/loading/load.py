@@ -13,10 +13,10 @@ from kgneo.ingest.inputs import read_tables
 from kgneo.ingest.options import ReadOptions
 from kgneo.ingest.stage import Stage, check_count
 from kgneo.ingest.stored import Stored
-from kgneo.ingest.tables import Table, existing, extension, is_path
+from kgneo.ingest.tables import Table, existing, extension
 from kgneo.ingest.zones import UTC
 from kgneo.language.messages import message
-from kgneo.loading import bulk
+from kgneo.loading import bulk, plain, sources
 from kgneo.loading.facts import BESIDE
 from kgneo.loading.merge import Merge
 from kgneo.loading.personal import leave_out_personal
@@ -63,7 +63,7 @@ def check(
         raise InputError(f"Nothing to read. Give at least one of --{', --'.join(inputs)}.")
 
     def source_of(given: Any, kind: Kind) -> int:
-        return stage.source(source or (Path(given).name if is_path(given) else kind.name))
+        return sources.add(stage, given, kind.name, source)
 
     tables = read_tables(stage, inputs, options, source_of, stored or Stored(), leave_out_personal)
     reports = [_report(table, kind.name, stage.sources[number]) for table, kind, number in tables]
@@ -71,9 +71,10 @@ def check(
         from kgneo.ingest.rdf import read_rdf
 
         path = existing(given)
-        count, notes = read_rdf(stage, path, stage.source(source or path.name), base)
+        number = sources.add(stage, path, "rdf", source)
+        count, notes = read_rdf(stage, path, number, base)
         form = f"RDF ({extension(path)})"
-        reports.append(TableReport(str(path), "rdf", source or path.name, form, count, notes=notes))
+        reports.append(TableReport(str(path), "rdf", stage.sources[number], form, count, notes=notes))
     for field in stage.fields:
         if field.spelling:
             field.spelling.settle()
@@ -107,6 +108,11 @@ def write(
         )
     _check_tokens(store, stage)
     with writing(store) as writer:
+        sources.identify(store, stage, reports, replace)
+        if stage.events:
+            from kgneo.loading import append, untimed
+
+            labels = untimed.labels(store, stage)
         if replace and not yes:
             losses = +Counter(Merge(store, None, stage, replace).run())
             gone = [f"{count:,} {what.split()[0]}" for what, count in losses.items() if "removed" in what]
@@ -120,6 +126,8 @@ def write(
         # A managed database is kgneo's alone. On the user's own server, only `adopt` gives that leave.
         settings.whole |= store.credentials.browser is not None
         writer.save(settings)
+        plain.take_back(store, writer)
+        sources.register(writer, stage)
         counts = Merge(store, writer, stage, replace).run()
         notes: list[str] = []
         if beside := counts.pop(BESIDE, 0):
@@ -127,9 +135,7 @@ def write(
         if counts["facts added"]:
             writer.write(statement("audit/overrule"))
         if stage.events:
-            from kgneo.loading.append import append_files
-
-            appended, unknown = append_files(store, writer, stage)
+            appended, unknown = append.append_files(store, writer, stage, labels)
             counts |= appended | {"items not in the graph": len(unknown)}
             notes += [_unknown_items(store, unknown)] if unknown else []
         return Loaded(counts, reports, dry_run=False, notes=notes)

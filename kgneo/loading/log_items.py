@@ -5,6 +5,7 @@ from contextlib import closing
 from kgneo.ingest.stage import Stage
 from kgneo.loading.changes import Changes
 from kgneo.loading.merge import ENTITY_BATCH, Merge
+from kgneo.loading.removed import without_removed
 from kgneo.queries import query
 from kgneo.store import entities, log
 from kgneo.store.writer import Writer
@@ -13,8 +14,8 @@ SOURCE = "the log"
 
 
 def create(writer: Writer, items: list[str]) -> list[str]:
-    """Make entities of those that the graph lacks, and return them."""
-    if unknown := log.missing(writer.store, "KgEntity", items):
+    """Make entities of those that the graph lacks, unless they were removed from it, and return them."""
+    if unknown := without_removed(writer.store, log.missing(writer.store, "KgEntity", items)):
         with closing(Stage()) as stage:
             for item in unknown:
                 stage.entity(item, stage.source(SOURCE))

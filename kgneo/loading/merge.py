@@ -13,17 +13,28 @@ from typing import Any
 
 from kgneo.ingest.stage import Stage
 from kgneo.language.words import terms
+from kgneo.loading import removed
 from kgneo.loading.changes import Changes
 from kgneo.loading.facts import FactBatch, head_batches
 from kgneo.loading.record import Record
 from kgneo.progress import progress
 from kgneo.queries import query
-from kgneo.store import entities
+from kgneo.store import entities, log
 from kgneo.store.connection import Store
 from kgneo.store.writer import Statement, Writer, statement
 
 ENTITY_BATCH = 2_000
 DOCUMENT_BATCH_CHARACTERS = 5_000_000
+
+
+def number_sources(store: Store, names: list[str]) -> tuple[list[int], list[Statement]]:
+    """The sources' numbers, and what stores those that are new."""
+    known = {name: number for name, number in store.read(query("loading/load/sources"))}  # noqa: C416
+    new = [name for name in names if name not in known]
+    numbered = {name: number for number, name in enumerate(new, max(known.values(), default=0) + 1)}
+    creating = [statement("loading/load/create_sources", rows=list(map(list, numbered.items())))] if new else []
+    known |= numbered
+    return [known[name] for name in names], creating
 
 
 class Merge:
@@ -32,7 +43,8 @@ class Merge:
     def __init__(self, store: Store, writer: Writer | None, stage: Stage, replace: bool) -> None:
         self._store, self._writer, self._stage = store, writer, stage
         self._counts = Counter(dict.fromkeys(("entities added", "facts added", "facts already known"), 0))
-        self._sources = self._number_sources()
+        self._sources, creating = number_sources(store, stage.sources)
+        self._submit(*creating)
         self._replaced = set(self._sources) if replace else set()
         if replace:
             for entity_id in store.value(query("loading/load/entities_of_sources"), sources=self._sources):
@@ -55,15 +67,6 @@ class Merge:
     def _submit(self, *statements: Statement) -> None:
         if self._writer:
             self._writer.submit(*statements)
-
-    def _number_sources(self) -> list[int]:
-        known = {name: number for name, number in self._store.read(query("loading/load/sources"))}  # noqa: C416
-        new = [name for name in self._stage.sources if name not in known]
-        numbered = [[name, number] for number, name in enumerate(new, max(known.values(), default=0) + 1)]
-        if numbered:
-            self._submit(statement("loading/load/create_sources", rows=numbered))
-        known |= {name: number for name, number in numbered}  # noqa: C416
-        return [known[name] for name in self._stage.sources]
 
     def _mentioning(self, number: int) -> set[int]:
         bits = self._stage.mentions[number]
@@ -163,6 +166,7 @@ class Merge:
 
     def _retire(self) -> None:
         """Take the replaced sources off entities that they no longer mention, and delete those left bare."""
+        has_log = bool(self._retiring and log.state(self._store).size)
         for start in range(0, len(self._retiring), ENTITY_BATCH):
             numbers = {self._ids[one]: one for one in self._retiring[start : start + ENTITY_BATCH]}
             held = set(self._store.value(query("loading/load/entities_held"), ids=list(numbers)))
@@ -177,7 +181,7 @@ class Merge:
                 else:
                     changes.put(before, record.result())
             self._counts["entities removed"] += len(changes.deleted)
-            self._submit(*changes.statements())
+            self._submit(*changes.statements(), *removed.remember(changes.deleted if has_log else ()))
 
 
 def _visible(update: list[Any]) -> bool:

@@ -11,7 +11,7 @@ from kgneo.ingest.options import ReadOptions
 from kgneo.ingest.stage import ROLE, Field, Stage
 from kgneo.ingest.verdicts import spares_some
 from kgneo.linking.resolve import exactly
-from kgneo.loading import load
+from kgneo.loading import load, removed
 from kgneo.loading.changes import Changes
 from kgneo.loading.fact_rows import described, signature_of
 from kgneo.loading.facts import BATCH, head_batches, row_properties, stored_facts
@@ -19,7 +19,7 @@ from kgneo.loading.record import Record, spelled
 from kgneo.loading.stored_graph import StoredGraph
 from kgneo.queries import query
 from kgneo.results import Report
-from kgneo.store import entities, naming
+from kgneo.store import entities, log, naming
 from kgneo.store.connection import Store
 from kgneo.store.writer import Statement, statement, writing
 
@@ -50,7 +50,7 @@ def _remove_entity(store: Store, entity_id: str, yes: bool) -> Report:
         changes = Changes()
         for entity in entities.read(store, [entity_id]).values():
             changes.delete(entity)
-        writer.write(*changes.statements())
+        writer.write(*changes.statements(), *removed.remember(changes.deleted if log.state(store).size else ()))
     return Report({"entities removed": len(changes.deleted), "facts removed": facts})
 
 

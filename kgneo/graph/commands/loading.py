@@ -45,7 +45,7 @@ class LoadingCommands(Base):
             Tables, Option("Columns: user, item, action, time, value, query, dwell, session.", "FILE")
         ] = (),
         rdf: Annotated[Tables, Option("N-Triples, Turtle, RDF/XML, JSON-LD, N-Quads or TriG.", "FILE")] = (),
-        source: Annotated[str | None, Option("Who gives these rows.  [default: each file's name]", "NAME")] = None,
+        source: Annotated[str | None, Option("Who gives these rows.  [default: each file is a source]", "NAME")] = None,
         replace: Annotated[bool, Option("Also remove what the source gave before and no longer gives.")] = False,
         isa: Isa = (),
         base: Annotated[str | None, Option("The base of relative IRIs in RDF.", "IRI")] = None,
@@ -144,7 +144,7 @@ class LoadingCommands(Base):
     def clean(
         self,
         *,
-        all: Annotated[bool, Option("Remove every trace of kgneo, and leave a plain graph.")] = False,
+        all: Annotated[bool, Option("Remove all that kgneo added, and leave a plain graph.")] = False,
         yes: Yes = False,
     ) -> Report:
         """Remove the scores and indexes, which `build` and other commands can make again."""

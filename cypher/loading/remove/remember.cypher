@@ -1,0 +1,2 @@
+// Nothing: stores the hashes of removed entities' ids.
+CREATE (:KgRemoved {kg_hashes: $hashes})
