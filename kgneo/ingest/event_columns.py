@@ -8,20 +8,25 @@ from typing import Any
 
 from kgneo.errors import InputError
 from kgneo.ingest.actions import CANCEL, IMPRESSION, RETURN, WEIGHTS, action_of
-from kgneo.ingest.headings import heading_key, heading_words, id_stem, singular
+from kgneo.ingest.headings import heading_key, heading_words, singular
 from kgneo.ingest.tables import Table
 from kgneo.ingest.times import is_time
 from kgneo.language.messages import message
 
 MOST_ACTIONS = 30
 TOP_RATING = 10
-_ACTION_HEADING = re.compile(r"action|event|behaviou?r|feedback|reaction|activity|行为|动作|操作|反馈|事件")
+_ACTION_WORDS = r"action|event|behaviou?r|feedback|reaction|activity|行为|动作|操作|反馈|事件"
+# Under such a heading even unknown words are actions.
+_ACTION_HEADING = re.compile(rf"(?:user|inter|用户)?(?:{_ACTION_WORDS})(?:type|name|kind|类型|名称)?")
+# Where a visitor came from, or was, is spelled like an action too: search, share, cart.
+_PLACE_HEADING = re.compile(r"source|refer|page|from|channel|categor|来源|渠道|页面")
 _RATING_HEADING = re.compile(r"(?:rating|stars?|overall|votes?|reviewscore|评分|打分|星级)$|^(?:score|rate)$")
 _QUANTITY_HEADING = re.compile(r"quantity|^qty|qty$|数量|件数")
 _TIME_HEADING = re.compile(r"time|date|stamp|^ts|ts$|(?:ed|[dn])(?:at|on)$|时间|日期")
 _NOT_THE_TIME = re.compile(r"birth|regist|signup|release|publish|expir|出生|注册|发布")
-_STATUS_HEADING = re.compile(r"status$|state$|状态$")
-_UNDONE = re.compile(r"cancel|refund|return|void|fail|取消|退款|退货|关闭")
+_STATUS_HEADING = re.compile(r"(?:order|payment|transaction|purchase|delivery|订单|支付|交易)?(?:status|state|状态)")
+_UNDONE = re.compile(r"(?!not?\b|未).{0,20}?(?:cancel|refund|return(?!ing)|\bvoid|fail|取消|退款|退货|关闭)")
+_UNDONE_FLAG = re.compile(r"cancel(?:l?ed)?|refund(?:ed)?|return(?:ed)?|取消|退款|退货")
 _CLOCK = re.compile(r"\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?")
 _SMALL_NUMBER = re.compile(r"-?\d{1,2}(?:[.,]\d{1,2})?", re.ASCII)
 _NUMBER = re.compile(r"[-+]?\d[\d., ]*(?:[Ee][-+]?\d+)?")
@@ -31,6 +36,8 @@ _NO = frozenset(["0", "0.0", "-1", "false", "f", "no", "n", "否"])
 _FLAG_PREFIX = re.compile(r"^(?:is|has|was|did|是否|已)")
 # The headings of a training set's column that says whether what was shown was chosen.
 _OUTCOMES = ("label", "target", "clk", "y", "标签")
+_OF_THE_ITEM = frozenset("avg average mean total num helpful stock imdb age content seller shop store".split())
+_NO_FLAGS = ("order", "open", "detail", "up", "down")
 _OTHER_FLAGS = {"hate": "dislike", "forward": "repost", "recommended": "like", "votedup": "like"}
 
 
@@ -51,7 +58,7 @@ class Layout:
 
     def action(self, cells: Sequence[Any], stated: str, value: float | None) -> str:
         """The action of a row with an item; nothing where neither the row nor its flags say."""
-        if self.statuses and any(_UNDONE.search(str(cells[at]).lower()) for at in self.statuses):
+        if self.statuses and any(_UNDONE.match(str(cells[at]).lower()) for at in self.statuses):
             return CANCEL
         if value is not None and value < 0 and (action_of(stated) if stated else self.value_means) == "purchase":
             return RETURN
@@ -61,7 +68,8 @@ class Layout:
                 return action
         if self.is_of_dislikes and value is None:
             return "dislike"
-        offers_choice = self.flags and any(action != CANCEL for action in self.flags.values())
+        # A row that was not bought is still a click, but one that was not clicked or liked was only shown.
+        offers_choice = any(action in ("click", "view", "like") for action in self.flags.values())
         return IMPRESSION if offers_choice and not stated and value is None else stated
 
 
@@ -127,11 +135,12 @@ def _find_action(table: Table) -> None:
     if "action" in roles and known(roles["action"]):
         return
     few = [at for at in _unused(table) if len(set(table.first_values(at))) <= MOST_ACTIONS]
-    named = [at for at in few if _ACTION_HEADING.search(_key(table, at)) and not id_stem(table.header.names[at])]
-    # A column of pages or of traffic sources has some of these words too, so most of the values must be actions.
+    few = [at for at in few if not _PLACE_HEADING.search(_key(table, at))]
+    named = [at for at in few if re.search(_ACTION_WORDS, _key(table, at))]
     candidates = [at for at in named if known(at)] or [at for at in few if known(at) > 0.8]
     if "action" not in roles:
-        candidates = candidates or [at for at in named if _share(table, at, re.compile(r"\D{2,30}").fullmatch) == 1]
+        headed = [at for at in named if _ACTION_HEADING.fullmatch(_key(table, at))]
+        candidates = candidates or [at for at in headed if _share(table, at, re.compile(r"\D{2,30}").fullmatch) == 1]
     if candidates:
         _give(table, "action", max(candidates, key=known))
 
@@ -164,8 +173,10 @@ def _holds_times(table: Table, at: int) -> bool:
 
 def _flag_action(heading: str) -> str | None:
     word = _FLAG_PREFIX.sub("", heading)
-    if _UNDONE.match(word) and not word.startswith("returning"):
+    if _UNDONE_FLAG.fullmatch(word):
         return CANCEL
+    if heading in _NO_FLAGS:
+        return None
     if heading in _OUTCOMES:
         return "click"
     action = _OTHER_FLAGS.get(word) or action_of(word or heading, has_item=False)
@@ -183,7 +194,7 @@ def _find_flags(table: Table, layout: Layout) -> None:
             and (action == CANCEL or ("action" not in roles and "action" not in table.options.column))
         ):
             layout.flags[at] = action
-        elif _STATUS_HEADING.search(_key(table, at)) and any(_UNDONE.search(one.lower()) for one in table.values(at)):
+        elif _STATUS_HEADING.fullmatch(_key(table, at)) and any(_UNDONE.match(one.lower()) for one in table.values(at)):
             layout.statuses.append(at)
     # What undoes a row counts first, then a dislike, then the strongest sign of interest.
     order = {CANCEL: -3.0, "dislike": -2.0}
@@ -203,7 +214,7 @@ def _find_value(table: Table, layout: Layout) -> None:
     roles = table.header.roles
     if "value" not in roles and "value" not in table.options.column:
         numeric = [at for at in _unused(table) if _share(table, at, _NUMBER.fullmatch) >= 0.5]
-        if named := [at for at in numeric if _is_own_value(table.header.names[at])]:
+        if named := [at for at in numeric if _is_own_value(table, at)]:
             _give(table, "value", named[0])
         elif "action" not in roles:
             _find_unnamed_rating(table, [at for at in numeric if not table.header.headings[at].name], layout)
@@ -211,10 +222,12 @@ def _find_value(table: Table, layout: Layout) -> None:
         layout.value_means = layout.value_means or value_means(_key(table, roles["value"]))
 
 
-def _is_own_value(name: str) -> bool:
-    """Whether a heading is that of this user's rating or quantity, and not of a figure about the item."""
-    of_the_item = {"avg", "average", "mean", "total", "num", "helpful", "stock", "imdb"}
-    is_summary = of_the_item & set(map(singular, heading_words(name))) or re.search("平均|库存", name)
+def _is_own_value(table: Table, at: int) -> bool:
+    """Whether a column holds this user's rating or quantity, and not of a figure about the item."""
+    name = table.header.names[at]
+    if heading_key(name).endswith(("vote", "votes")) and not set(table.first_values(at)) <= {"1", "0", "-1"}:
+        return False
+    is_summary = _OF_THE_ITEM & set(map(singular, heading_words(name))) or re.search("平均|库存", name)
     return bool(value_means(heading_key(name))) and not is_summary
 
 

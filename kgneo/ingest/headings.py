@@ -12,6 +12,8 @@ _ROLES = {"ID": "id", "START_ID": "head", "END_ID": "tail", "TYPE": "relation", 
 _TEXT_TYPES = ("string", "char", "token", "point", "duration", "time", "localtime")
 _NUMBER_TYPES = ("int", "long", "short", "byte", "float", "double")
 _OTHER_TYPES = ("boolean", "bool", "date", "datetime", "localdatetime")
+# `geo:long` and `dc:date` are names with a prefix.
+_VOCABULARIES = frozenset("dc dct dcterms geo wgs84 schema og foaf skos dbo dbp osm addr ref exif prov".split())
 _TYPED = re.compile(
     rf"(?P<name>.*):(?P<type>{'|'.join((*_ROLES, *_TEXT_TYPES, *_NUMBER_TYPES, *_OTHER_TYPES))})"
     r"(?P<list>\[\]|_seq)?(?:\((?P<space>[^()]*)\))?(?:\{(?P<options>[^{}]*)\})?",
@@ -44,7 +46,7 @@ def heading(cell: object) -> Heading:
 @lru_cache(1_000)
 def _parsed(text: str) -> Heading:
     typed = _TYPED.fullmatch(text)
-    if typed is None:
+    if typed is None or typed["name"] in _VOCABULARIES:
         return Heading(text)
     name, declared = typed["name"], typed["type"]
     if role := _ROLES.get(declared.upper()):

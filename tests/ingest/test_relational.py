@@ -139,6 +139,11 @@ def test_typed_headings_are_read_as_the_import_tool_reads_them(staged, folder):
     assert alone.facts == {("Boat:0", "lies in", "Port:0")}
 
 
+def test_a_prefixed_name_is_no_typed_heading(staged, write):
+    read = staged(entities=write("a.csv", "id,geo:long,dc:date\na,-3.2,1999\n"))
+    assert read.entities == {"a": {"geo:long": -3.2, "dc:date": 1999}}
+
+
 def test_a_column_that_may_hold_the_relations_is_not_passed_over(staged, write):
     path = write("edges.csv", "source,target,effect\naloe,burn,soothes\nnettle,rash,causes\n")
     with pytest.raises(InputError, match="--column relation=effect"):
