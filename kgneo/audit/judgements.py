@@ -12,9 +12,10 @@ import numpy as np
 from kgneo.audit import estimate
 from kgneo.audit.known import Known
 from kgneo.errors import InputError
+from kgneo.ingest.cells import BadRowError, checked, guarded
 from kgneo.ingest.columns import TRIPLES, Kind
 from kgneo.ingest.options import ReadOptions
-from kgneo.ingest.tables import BadRowError, checked, guarded, open_table
+from kgneo.ingest.tables import open_table
 from kgneo.ingest.verdicts import LABELS, RIGHT, SHEET, WRONG
 from kgneo.maths.arrays import Column
 from kgneo.queries import query

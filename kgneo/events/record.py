@@ -6,8 +6,8 @@ from typing import Any
 
 from kgneo.errors import InputError
 from kgneo.ingest.actions import action_of
+from kgneo.ingest.cells import BadRowError, checked, text
 from kgneo.ingest.events import number_of
-from kgneo.ingest.tables import BadRowError, checked, text
 from kgneo.ingest.times import instant, spelled_time
 from kgneo.ingest.values import Spelling
 from kgneo.results import Report

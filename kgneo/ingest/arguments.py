@@ -5,9 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from kgneo.errors import InputError
+from kgneo.ingest.cells import BadRowError, fit
 from kgneo.ingest.columns import Kind
 from kgneo.ingest.options import ReadOptions
-from kgneo.ingest.tables import BadRowError, Table, fit, open_table
+from kgneo.ingest.tables import Table, open_table
 
 _NAMES = {
     "text": "text query question 问题 查询 文本",

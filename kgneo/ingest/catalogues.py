@@ -6,6 +6,7 @@ from collections import defaultdict
 from typing import Any
 
 from kgneo.errors import InputError
+from kgneo.ingest.cells import NULLS, BadRowError, checked, checked_id, plain_key, text, whole
 from kgneo.ingest.headings import heading_key
 from kgneo.ingest.keys import name_of
 from kgneo.ingest.lists import JSON_OBJECTS, find_attribute_lists, find_relation_lists
@@ -13,7 +14,7 @@ from kgneo.ingest.readers import Attributes, other_columns, read_facts, role_val
 from kgneo.ingest.schema import NO_KEY, Schema, relation_name
 from kgneo.ingest.spaces import Space
 from kgneo.ingest.stage import ROLE, TYPE, Stage
-from kgneo.ingest.tables import NULLS, BadRowError, Table, checked, checked_id, plain_key, text, whole
+from kgneo.ingest.tables import Table
 from kgneo.language.messages import message
 
 _TOTAL = re.compile(r"(grand )?totals?:?|合计|总计", re.IGNORECASE)

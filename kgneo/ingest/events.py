@@ -10,12 +10,13 @@ from typing import Any
 
 from kgneo.errors import InputError
 from kgneo.ingest.actions import NEUTRAL, NO_ITEM, WEIGHTS, action_of
+from kgneo.ingest.cells import NULLS, BadRowError, checked, checked_id
 from kgneo.ingest.columns import EXPORTED_REMOVED, EXPORTED_SOURCE
 from kgneo.ingest.ends import bearers
 from kgneo.ingest.event_columns import find_layout, look_like_ratings, rating_bin
 from kgneo.ingest.readers import note_unused
 from kgneo.ingest.stage import EventFile, Stage
-from kgneo.ingest.tables import NULLS, BadRowError, Table, checked, checked_id
+from kgneo.ingest.tables import Table
 from kgneo.ingest.times import Times
 from kgneo.ingest.values import Spelling
 from kgneo.ingest.zones import UTC

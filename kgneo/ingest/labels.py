@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from kgneo.errors import InputError
+from kgneo.ingest.cells import BadRowError
 from kgneo.ingest.columns import Kind
 from kgneo.ingest.options import ReadOptions, chosen
-from kgneo.ingest.tables import BadRowError, Table, open_table
+from kgneo.ingest.tables import Table, open_table
 from kgneo.progress import log, progress
 
 T = TypeVar("T")

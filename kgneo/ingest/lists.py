@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from kgneo.errors import InputError
-from kgneo.ingest.tables import Table, parts
+from kgneo.ingest.cells import parts
+from kgneo.ingest.tables import Table
 from kgneo.language.messages import message
 
 SEPARATORS = (",", ";", "、", "，", "；", " / ")

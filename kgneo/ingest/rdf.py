@@ -9,11 +9,12 @@ import pyoxigraph as ox
 
 from kgneo import limits
 from kgneo.errors import InputError
+from kgneo.ingest.cells import BadRowError
 from kgneo.ingest.delimited import open_bytes
 from kgneo.ingest.options import ReadOptions
 from kgneo.ingest.owl import IMPLYING, RDF, RDFS, SUBCLASS, Expressions, Term
 from kgneo.ingest.stage import ATTRIBUTE, ROLE, TYPE, Stage, blank_prefix
-from kgneo.ingest.tables import BadRowError, extension
+from kgneo.ingest.tables import extension
 from kgneo.ingest.values import Spelling
 from kgneo.ingest.xml_limits import check_xml
 from kgneo.language.fold import key

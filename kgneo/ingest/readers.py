@@ -4,9 +4,10 @@ from functools import partial
 from typing import Any
 
 from kgneo import limits
+from kgneo.ingest.cells import NULLS, checked, whole
 from kgneo.ingest.columns import ATTRIBUTES, DOCUMENTS, TRIPLES
 from kgneo.ingest.stage import ATTRIBUTE, Stage
-from kgneo.ingest.tables import NULLS, Table, checked, whole
+from kgneo.ingest.tables import Table
 from kgneo.ingest.values import Spelling
 
 LITERAL_SAMPLE = 2_000

@@ -4,12 +4,13 @@ import re
 from typing import NamedTuple
 
 from kgneo.errors import InputError
+from kgneo.ingest.cells import parts, plain_key
 from kgneo.ingest.columns import NO_COLUMN
 from kgneo.ingest.headings import heading_key, heading_words, id_stem, singular
 from kgneo.ingest.keys import file_type, file_words, find_keys, is_unique, stem_of, type_name
 from kgneo.ingest.spaces import ID_SAMPLED, Space, chosen_space, gather_spaces, own_space, separate
 from kgneo.ingest.stored import Stored
-from kgneo.ingest.tables import Table, parts, plain_key
+from kgneo.ingest.tables import Table
 from kgneo.language.fold import key
 from kgneo.language.messages import message
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from kgneo import limits
 from kgneo.errors import InputError
-from kgneo.ingest.tables import checked
+from kgneo.ingest.cells import checked
 from kgneo.ingest.values import Spelling
 from kgneo.scratch import Scratch, room_needed
 

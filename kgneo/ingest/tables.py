@@ -1,14 +1,8 @@
 """Open any source as a table: a header, and rows of text cells."""
 
-import ast
-import datetime
-import json
-import math
 import os
 import re
-import unicodedata
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import chain, islice
@@ -18,7 +12,21 @@ from typing import Any
 from kgneo import limits
 from kgneo.errors import InputError
 from kgneo.ingest import structured
-from kgneo.ingest.columns import Header, Kind, filled, find_header
+from kgneo.ingest.cells import (
+    NULLS,
+    WRITTEN_LIST,
+    BadRowError,
+    as_text,
+    checked,
+    checked_id,
+    cleaned,
+    fit,
+    parts,
+    plain_key,
+    unguarded,
+    whole,
+)
+from kgneo.ingest.columns import Header, Kind, find_header
 from kgneo.ingest.delimited import ALL_QUOTED, Delimited, find_encoding, first_rows, header_file, row_size
 from kgneo.ingest.headings import heading
 from kgneo.ingest.options import ReadOptions, Row
@@ -31,21 +39,7 @@ WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 ERRORS_SHOWN = 10
 ROWS_SHOWN = 5
 LIST_SEPARATOR = "|"
-# A spreadsheet runs a cell that starts like this as a formula, unless an apostrophe stands before it.
-FORMULA = re.compile(r"'*(?:[=@\t\r]|[+-](?![\d.]+$))")
-# A list of texts, as JSON or Python writes it.
-_WRITTEN_LIST = re.compile(r"""\[(?:["'].*["'])?\]""", re.DOTALL)
-_PYTHON_LIST_LENGTH = 100_000
-# A spreadsheet shows a number of twelve digits or more like this, and saves what it shows.
-_ROUNDED = re.compile(r"[1-9](?:[.,]\d{1,16})?[Ee]\+(?:1[1-9]|[23]\d)")
-_SUFFIX = re.compile(r", ?(?:Jr|Sr|Inc|Ltd|LLC|Co|II|III|The)\b\.?", re.IGNORECASE)
-# How databases export a missing cell. In other spellings these are names.
-NULLS = ("\\N", "NULL")
 _NOT_DATA = re.compile(r"```\w*|sep=.?")
-
-
-class BadRowError(ValueError):
-    """What is wrong with one row. The table adds the file and the line."""
 
 
 @dataclass(eq=False)
@@ -158,7 +152,7 @@ class Table:
 
     def split(self, cell: Any, at: int | None = None) -> list[str]:
         """The values of a cell that may hold several, in the column `at`."""
-        if not isinstance(cell, str) or _WRITTEN_LIST.fullmatch(cell):
+        if not isinstance(cell, str) or WRITTEN_LIST.fullmatch(cell):
             return whole(cell)
         separator = self.options.list_separator
         if at is not None:
@@ -170,33 +164,6 @@ class Table:
         if separator == "," and at not in self.relation_columns and Spelling().parse(cell) != cell:
             return [cell]
         return whole(parts(cell, separator or LIST_SEPARATOR))
-
-
-def parts(cell: str, separator: str) -> list[str]:
-    """The values of a list. The comma of `Sammy Davis, Jr.` parts nothing."""
-    if separator != ",":
-        return [part.strip() for part in cell.split(separator)]
-    shielded = _SUFFIX.sub(lambda suffix: suffix[0].replace(",", "\0"), cell)
-    return [part.replace("\0", ",").strip() for part in shielded.split(",")]
-
-
-def plain_key(value: str) -> str:
-    """pandas writes the whole numbers of a column that has empty cells as `2.0`."""
-    return value[:-2] if value.endswith(".0") and value[:-2].isdecimal() else value
-
-
-def whole(cell: Any) -> list[str]:
-    """The values of a cell in which the list separator is plain text: one, unless the cell is a JSON list."""
-    if isinstance(cell, str) and _WRITTEN_LIST.fullmatch(cell):
-        with suppress(ValueError, SyntaxError, TypeError, RecursionError):
-            is_python = cell.startswith("['") and len(cell) <= _PYTHON_LIST_LENGTH
-            cell = [text(one) for one in (ast.literal_eval(cell) if is_python else json.loads(cell))]
-    return [one for one in (cell if isinstance(cell, list) else [cell]) if one]
-
-
-def guarded(text: str) -> str:
-    """A cell that a spreadsheet shows as text."""
-    return "'" + text if FORMULA.match(text) else text
 
 
 def open_table(source: Any, kind: Kind, options: ReadOptions | None = None) -> Table:
@@ -263,86 +230,20 @@ def extension(path: Path) -> str:
 def _open(source: Any, kind: Kind, options: ReadOptions) -> tuple[str, Callable[[], Iterator[Row]]]:
     """The source's form in words, and a function that reads it from the start."""
     if not is_path(source):
-        return type(source).__name__, lambda: _as_text(structured.frame_rows(source))
+        return type(source).__name__, lambda: as_text(structured.frame_rows(source))
     path = existing(source)
     suffix = extension(path)
     if suffix in JSON_SUFFIXES:
         encoding = options.encoding or find_encoding(path)
-        return "JSON", lambda: _as_text(structured.json_rows(path, encoding))
+        return "JSON", lambda: as_text(structured.json_rows(path, encoding))
     if suffix in PARQUET_SUFFIXES:
-        return "Parquet", lambda: _as_text(structured.parquet_rows(path))
+        return "Parquet", lambda: as_text(structured.parquet_rows(path))
     if suffix in WORKBOOK_SUFFIXES:
-        return "workbook", partial(iter, list(_as_text(structured.workbook_rows(path, options.sheet, kind.name))))
+        return "workbook", partial(iter, list(as_text(structured.workbook_rows(path, options.sheet, kind.name))))
     headings: list[Row] = []
     if beside := header_file(path):
         header = Delimited(beside, kind, options)
         headings, options = [(0, cells) for _, cells in header.rows()], replace(options, separator=header.separator)
     table = Delimited(path, kind, options)
-    clean = _unguard if table.quoted else _clean
+    clean = unguarded if table.quoted else cleaned
     return table.describe(), lambda: ((line, list(map(clean, cells))) for line, cells in chain(headings, table.rows()))
-
-
-_nfc = partial(unicodedata.normalize, "NFC")
-
-
-def _clean(cell: str) -> str:
-    return cell.strip() if cell.isascii() else _nfc(cell.strip().replace("\xa0", " "))
-
-
-def _unguard(cell: str) -> str:
-    return _clean(cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell)
-
-
-def _as_text(rows: Iterator[Row]) -> Iterator[Row]:
-    """Typed cells are spelled as text, so that every format goes through one parser of values."""
-    for number, cells in rows:
-        plain = (cell.tolist() if hasattr(cell, "tolist") else cell for cell in cells)
-        yield number, [list(map(text, one)) if isinstance(one, list | tuple) else text(one) for one in plain]
-
-
-def text(value: Any) -> str:
-    """The one spelling of a typed value."""
-    if isinstance(value, str):
-        return _clean(value.encode("utf-8", "backslashreplace").decode())
-    if value is None or (isinstance(value, float) and math.isnan(value)):
-        return ""
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, float) and value.is_integer() and abs(value) < 1e16:
-        return str(int(value))
-    if isinstance(value, datetime.datetime) and not value.tzinfo and value.time() == datetime.time():
-        return value.date().isoformat()
-    if isinstance(value, datetime.date | datetime.time):
-        return value.isoformat()
-    if isinstance(value, Mapping | list):
-        return json.dumps(value, ensure_ascii=False, default=str)
-    return str(value)
-
-
-def fit(cells: list[Any], width: int) -> list[Any]:
-    if filled(cells[width:]):
-        raise BadRowError(
-            f"has {len(cells)} cells, and the table has {width} columns. Quote a cell that holds the separator."
-        )
-    return cells[:width] + [""] * (width - len(cells))
-
-
-def checked(value: Any, what: str, limit: int = limits.ID_LENGTH) -> str:
-    """A cell that must hold one value of limited length."""
-    if isinstance(value, list):
-        raise BadRowError(f"the {what} is a list, and must be one value.")
-    if not value:
-        raise BadRowError(f"the {what} is empty.")
-    if len(value) > limit:
-        raise BadRowError(f"the {what} has {len(value):,} characters, and the limit is {limit:,}.")
-    if "\0" in value:
-        raise BadRowError(f"the {what} holds a NUL character.")
-    return str(value)
-
-
-def checked_id(value: Any, what: str) -> str:
-    """A cell that must hold one id, with all of its digits."""
-    entity_id = checked(value, what)
-    if "+" in entity_id and _ROUNDED.fullmatch(entity_id):
-        raise BadRowError(message("reading.rounded_id", what=what, value=entity_id))
-    return entity_id

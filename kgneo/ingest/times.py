@@ -7,8 +7,9 @@ from dataclasses import replace
 from typing import Any
 
 from kgneo.errors import InputError
+from kgneo.ingest.cells import BadRowError
 from kgneo.ingest.options import ReadOptions
-from kgneo.ingest.tables import BadRowError, Table
+from kgneo.ingest.tables import Table
 from kgneo.ingest.values import SHORT_DATE, Spelling
 from kgneo.ingest.zones import time_zone
 

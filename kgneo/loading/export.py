@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from kgneo.errors import ConfirmationError, InputError
+from kgneo.ingest.cells import guarded
 from kgneo.ingest.columns import EXPORTED_REMOVED, EXPORTED_SOURCE
 from kgneo.ingest.events import COLUMNS
-from kgneo.ingest.tables import guarded
 from kgneo.ingest.times import spelled_time
 from kgneo.ingest.values import Spelling
 from kgneo.loading.record import spelled

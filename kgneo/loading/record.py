@@ -9,8 +9,8 @@ import struct
 from collections.abc import Iterable
 from typing import Any
 
+from kgneo.ingest.cells import text
 from kgneo.ingest.stage import ROLE, TYPE, Field
-from kgneo.ingest.tables import text
 from kgneo.store import naming
 from kgneo.store.entities import Entity
 from kgneo.store.naming import as_list

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from kgneo.errors import InputError
+from kgneo.ingest.cells import checked
 from kgneo.ingest.labels import Given, each, read_rows
-from kgneo.ingest.tables import Table, checked
+from kgneo.ingest.tables import Table
 from kgneo.language.phrases import all_words, squashed
 from kgneo.linking.resolve import named
 from kgneo.maths.metrics import mean, share

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from kgneo.errors import InputError
+from kgneo.ingest.cells import checked
 from kgneo.ingest.labels import Given, each, read_rows
-from kgneo.ingest.tables import checked
 from kgneo.language.messages import message
 from kgneo.maths.arrays import Column
 from kgneo.maths.metrics import mean, ndcg

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from kgneo.errors import InputError
+from kgneo.ingest.cells import checked
 from kgneo.ingest.labels import Given, each, number, read_rows
-from kgneo.ingest.tables import Table, checked
+from kgneo.ingest.tables import Table
 from kgneo.language.messages import message
 from kgneo.maths import click_mixture
 from kgneo.maths.arrays import Column

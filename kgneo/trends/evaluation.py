@@ -9,8 +9,9 @@ import numpy as np
 from kgneo.errors import InputError
 from kgneo.events import searches
 from kgneo.events.behaviour import behaviour, require_log
+from kgneo.ingest.cells import checked
 from kgneo.ingest.labels import Given, each, read_rows
-from kgneo.ingest.tables import Table, checked
+from kgneo.ingest.tables import Table
 from kgneo.language.fold import words
 from kgneo.language.phrases import all_words, spelled, squashed
 from kgneo.maths import lambdamart
