@@ -3,17 +3,19 @@
 import zlib
 from collections import Counter, defaultdict
 from dataclasses import astuple
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from kgneo.describe import guard
 from kgneo.describe.alignment import Topic, topic_of
-from kgneo.describe.describe import facts_of
+from kgneo.describe.describe import trained
+from kgneo.describe.facts import facts_of
 from kgneo.errors import InputError
 from kgneo.extras import require
 from kgneo.ingest.labels import Given
 from kgneo.language.fold import language
+from kgneo.language.messages import LANGUAGES, message
 from kgneo.maths import embedding
 from kgneo.maths.arrays import Column
 from kgneo.maths.triples import Facts
@@ -23,51 +25,59 @@ from kgneo.store import entities, models, projection
 from kgneo.store.connection import Store
 from kgneo.store.writer import writing
 
-LEAST_TOPICS, MOST_TEXTS = 20, 20_000
+MIN_TOPICS, MAX_TEXTS = 20, 20_000
+# A text's language is told from so much of it.
+LANGUAGE_CHARACTERS = 200
+# An object gets a TransE vector if so many training topics have it. TransE sees a sample of a larger graph.
+MIN_OBJECT_COUNT, MAX_TRANSE_FACTS = 3, 2_000_000
 
 
-def split(store: Store) -> list[list[Topic]]:
-    """Topics for training, validation and testing, eight to one to one. Namesakes stay together."""
-    parts: list[list[Topic]] = [[], [], []]
-    count = 0
+class Split(NamedTuple):
+    train: list[Topic]
+    validation: list[Topic]
+    test: list[Topic]
+
+    def part_for(self, name: str) -> list[Topic]:
+        """Eight to one to one, by a hash of the name, so that namesakes stay together."""
+        return {8: self.validation, 9: self.test}.get(zlib.crc32(name.encode()) % 10, self.train)
+
+
+def split(store: Store) -> Split:
+    """The entities that have documents, or else a description, as topics: one for each language of their texts."""
+    parts, text_count = Split([], [], []), 0
     for page in entities.pages(store):
+        documents = defaultdict(list)
+        ids = [entity.id for entity in page]
+        for entity_id, text in sorted(store.value(query("loading/export/documents"), ids=ids)):
+            documents[entity_id].append(text)
         texts = defaultdict(list)
-        for one, text in sorted(store.value(query("loading/export/documents"), ids=[one.id for one in page])):
-            texts[one].append(text)
-        own = {one.id: found for one in page if (found := texts[one.id] or one.texts("description"))}
-        for lang in ("en", "zh"):
-            spoken = {
-                one: kept
-                for one, found in own.items()
-                if (kept := [text for text in found if language(text[:200]) == lang])
-            }
-            chosen = [one for one in page if one.id in spoken][: max(MOST_TEXTS - count, 0)]
-            facts = facts_of(store, chosen, lang)
-            for one in chosen:
-                share = zlib.crc32(one.name().encode()) % 10
-                parts[max(share - 7, 0)].append(topic_of(one.id, one.name(lang), facts[one.id], spoken[one.id]))
-                count += len(spoken[one.id])
-    if sum(map(len, parts)) < LEAST_TOPICS or not all(any(one.texts for one in part) for part in parts):
-        raise InputError(
-            f"This needs some {LEAST_TOPICS} entities or more with a document or a description. Use `load --documents`."
-        )
+        for entity in page:
+            for text in documents[entity.id] or entity.texts("description"):
+                texts[entity.id, language(text[:LANGUAGE_CHARACTERS])].append(text)
+        for lang in LANGUAGES:
+            subjects = [entity for entity in page if (entity.id, lang) in texts][: max(MAX_TEXTS - text_count, 0)]
+            facts = facts_of(store, subjects, lang)
+            for entity in subjects:
+                topic = topic_of(entity.id, entity.name(lang), facts[entity.id], texts[entity.id, lang])
+                parts.part_for(entity.name()).append(topic)
+                text_count += len(texts[entity.id, lang])
+    if sum(map(len, parts)) < MIN_TOPICS or not all(any(topic.texts for topic in part) for part in parts):
+        raise InputError(message("describe.too_few_texts", count=MIN_TOPICS))
     return parts
 
 
-def _objects(store: Store, train: list[Topic], width: int) -> tuple[list[str], Column]:
-    """The TransE vectors of the entities that are objects in three training topics or more."""
-    counts = Counter(one.entity for topic in train for one in topic.facts if one.entity)
-    ids, graph = sorted(one for one in counts if counts[one] > 2), projection.pull(store)
+def _object_vectors(store: Store, train: list[Topic], width: int) -> tuple[list[str], Column]:
+    """The ids of the frequent objects, and their TransE vectors in shape (objects, width)."""
+    counts = Counter(fact.entity for topic in train for fact in topic.facts if fact.entity)
+    ids = sorted(entity_id for entity_id, count in counts.items() if count >= MIN_OBJECT_COUNT)
     if not ids:
         return [], np.zeros((0, width), np.float32)
-    triples = np.column_stack([graph.heads, graph.kinds, graph.tails]).astype(np.int32)[
-        :: 1 + len(graph.heads) // 2_000_000
-    ]
-    found = embedding.train(
-        Facts(triples, len(graph.ids), len(graph.relations)), embedding.Recipe("transe", width, 8, 2, 0.08, 2)
-    )
-    rows = {one: row for row, one in enumerate(graph.ids)}
-    return ids, found.entities[[rows[one] for one in ids]]
+    graph = projection.pull(store)
+    triples = np.column_stack([graph.heads, graph.kinds, graph.tails]).astype(np.int32)
+    facts = Facts(triples[:: 1 + len(triples) // MAX_TRANSE_FACTS], len(graph.ids), len(graph.relations))
+    transe = embedding.train(facts, embedding.Recipe("transe", width, 8, 2, 0.08, 2))
+    row_of = {entity_id: row for row, entity_id in enumerate(graph.ids)}
+    return ids, transe.entities[[row_of[entity_id] for entity_id in ids]]
 
 
 def perplexities(likelihoods: Column, unknown: Column, outside: int) -> tuple[float, float]:
@@ -75,20 +85,21 @@ def perplexities(likelihoods: Column, unknown: Column, outside: int) -> tuple[fl
     return float(np.exp(-likelihoods.mean())), float(np.exp(-(likelihoods - unknown * np.log(max(outside, 1))).mean()))
 
 
-def _figures(network: Any, vocabulary: Any, parts: list[list[Topic]], plain: bool) -> dict[str, Any]:
+def _figures(network: Any, vocabulary: Any, parts: Split, plain: bool) -> dict[str, Any]:
     from kgneo.describe import nklm
 
     outside = len(
         {word for part in parts for topic in part for text in topic.texts for word in text} - set(vocabulary.words)
     )
-    likelihoods, unknown = nklm.scored(network, nklm.examples(parts[2], vocabulary, plain))
+    likelihoods, unknown = nklm.scored(network, nklm.examples(parts.test, vocabulary, plain))
     usual, penalised = perplexities(likelihoods, unknown, outside)
     figures = {
         "perplexity": round(usual, 1),
         "unknown_penalised_perplexity": round(penalised, 1),
         "unknown_words": int(unknown.sum()),
     }
-    return {"lstm_" * plain + name: value for name, value in figures.items()} | {"test_words": len(unknown)}
+    prefix = "lstm_" if plain else ""
+    return {prefix + name: value for name, value in figures.items()} | {"test_words": len(unknown)}
 
 
 def train_describe(store: Store, given: Given) -> Report:
@@ -98,9 +109,9 @@ def train_describe(store: Store, given: Given) -> Report:
 
     given.choose("default", "nklm")
     if given.labels is not None:
-        raise InputError("`train describe` learns from the graph's own texts. Load yours with `load --documents`.")
+        raise InputError(message("describe.takes_no_labels"))
     train, validation, _ = parts = split(store)
-    ids, objects = _objects(store, train, nklm.OBJECT)
+    ids, objects = _object_vectors(store, train, nklm.OBJECT)
     vocabulary = nklm.Vocabulary.of(train, ids)
     network, epoch = nklm.fit(train, validation, vocabulary, objects)
     data = {"vocabulary": astuple(vocabulary), "wordings": guard.wordings(train)}
@@ -111,13 +122,11 @@ def train_describe(store: Store, given: Given) -> Report:
 
 def evaluate_describe(store: Store, given: Given) -> Report:
     """The stored model on the test topics, beside a plain LSTM that is trained now with the same words."""
-    from kgneo.describe.describe import trained
-
     given.choose("default", "nklm")
     if (model := trained(store)) is None:
-        raise InputError("No description model is trained. Run `kgneo train describe`.")
+        raise InputError(message("describe.not_trained"))
     from kgneo.describe import nklm
 
     (network, vocabulary, _), parts = model, split(store)
-    plain = nklm.fit(parts[0], parts[1], vocabulary, network.objects[1:].numpy(), plain=True)[0]
+    plain = nklm.fit(parts.train, parts.validation, vocabulary, network.objects[1:].numpy(), plain=True)[0]
     return Report(_figures(network, vocabulary, parts, plain=False) | _figures(plain, vocabulary, parts, plain=True))

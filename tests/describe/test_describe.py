@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 import kgneo
-from kgneo.describe.alignment import Knowledge, align, tokens_of, topic_of
+from kgneo.describe.alignment import TopicFact, align, tokens_of, topic_of
 from kgneo.describe.evaluation import perplexities
 
 
 def test_alignment_and_perplexity_examples():
-    topic = topic_of("ada", "Ada Lovelace", [Knowledge("birthplace", "", ("London",))])
+    topic = topic_of("ada", "Ada Lovelace", [TopicFact("birthplace", "", ("London",))])
     assert align(topic, tokens_of("Ada Lovelace was born in London")) == [
         (1, 0),
         (1, 1),
