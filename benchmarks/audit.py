@@ -7,9 +7,9 @@ from functools import partial
 import numpy as np
 from datasets import graph_of, report, rows, sections, timed
 
-from kgneo.audit import auditor, estimate, published
-from kgneo.audit.evidence import Described, Evidence
-from kgneo.audit.known import Known
+from kgneo.audit import auditor, estimate, published, sampling, thresholds
+from kgneo.audit.evidence import EntityText, Evidence
+from kgneo.audit.graph import AuditGraph
 from kgneo.maths import embedding
 from kgneo.maths.intervals import wilson
 from kgneo.maths.metrics import roc_auc
@@ -27,7 +27,7 @@ def clean(data, name):
         (number[row["head"]], kinds.setdefault(row["relation"], len(kinds)), number[row["tail"]])
         for row in rows(data / name / "train.tsv.gz")
     ]
-    described = [Described(row["name"], row["description"], row["types"].split("|")) for row in entities]
+    described = [EntityText(row["name"], row["description"], row["types"].split("|")) for row in entities]
     return Facts(np.unique(np.array(triples, np.int32), axis=0), len(entities), len(kinds)), described
 
 
@@ -67,10 +67,10 @@ def default_case(data, case):
     name, kind, rate = case
     facts, described = clean(data, name)
     facts, right = dirty(facts, described, rate, kind)
-    known = Known(None, [], [], facts, None, None)
-    known.described = described
+    known = AuditGraph(None, [], [], facts, None, None)
+    known.entity_texts = described
     _, odds = auditor.fit(known)
-    seen, chances = ~np.isnan(odds), 1 - estimate.wrongness(odds)
+    seen, chances = ~np.isnan(odds), 1 - estimate.error_probability(odds)
     accuracy = float(chances[seen].mean())
     auc = roc_auc(-np.where(seen, odds, np.median(odds[seen])), right) if rate < 1 else ""
     span = "{:.3f} to {:.3f}".format(*estimate.interval(accuracy, seen.sum(), seen.sum()))
@@ -79,14 +79,14 @@ def default_case(data, case):
 
 def sampled(chances, right, count=200):
     """The mean width and the coverage of the interval from a judged sample, and plain sampling's width."""
-    rng, groups, ones = np.random.default_rng(SEED), estimate.strata(chances), np.ones(len(right))
-    sizes = estimate.allocation(groups, chances, ones, count)
+    rng, groups, ones = np.random.default_rng(SEED), sampling.strata(chances), np.ones(len(right))
+    sizes = sampling.allocation(groups, chances, ones, count)
     members = {group: np.flatnonzero(groups == group) for group in np.flatnonzero(sizes).tolist()}
     shares = {group: len(own) / sum(map(len, members.values())) for group, own in members.items()}
     spans = []
     for _ in range(500):
         drawn = np.concatenate([rng.choice(own, sizes[group], replace=False) for group, own in members.items()])
-        spans.append(estimate.stratified(groups[drawn], right[drawn], ones[drawn], shares)[1])
+        spans.append(sampling.stratified(groups[drawn], right[drawn], ones[drawn], shares)[1])
     low, high = np.transpose(spans)
     covered = float(np.mean((low <= right.mean()) & (right.mean() <= high + 1e-9)))
     return float(np.mean(high - low)), covered, float(np.diff(wilson(right.mean(), count))[0])
@@ -124,15 +124,15 @@ def published_case(data, case):
     labelled = rng.permutation(len(scores))[:200]
     judged = scores[labelled][right[labelled]], scores[labelled][~right[labelled]]
     cells = []
-    for threshold in estimate.THRESHOLDS[1:]:
-        said = scores >= estimate.threshold(threshold, scores, corrupted, judged)
-        usable = threshold != "lambda0" or method in published.HAVE_ZERO
+    for threshold in thresholds.THRESHOLDS[1:]:
+        said = scores >= thresholds.threshold(threshold, scores, corrupted, judged)
+        usable = threshold != "lambda0" or method in published.LOG_ODDS_METHODS
         cells.append(f"{np.mean(said == right):.3f} / {abs(said.mean() - right.mean()):.3f}" if usable else "")
-    return *case, roc_auc(scores, right), *cells, abs(estimate.Mixture(scores, corrupted).share - float(right.mean()))
+    return *case, roc_auc(scores, right), *cells, abs(thresholds.Mixture(scores, corrupted).share - float(right.mean()))
 
 
 def table(data):
-    report("graph", "method", "right", "ROC-AUC", *estimate.THRESHOLDS[1:], "mixture")
+    report("graph", "method", "right", "ROC-AUC", *thresholds.THRESHOLDS[1:], "mixture")
     cases = [
         (name, method, rate) for name in ("fb15k-237", "nell-995") for method in published.METHODS for rate in RATES
     ]

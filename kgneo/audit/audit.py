@@ -1,25 +1,26 @@
-"""`audit`: score every fact out of fold, estimate the graph's accuracy, and list the most suspect facts."""
+"""`audit`: score every fact out of fold, estimate the graph's accuracy, and list the most suspect facts.
+
+Arrays here have shape (facts,). A probability is that of being right, and NaN where a fact cannot be judged.
+"""
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from kgneo import limits
-from kgneo.audit import auditor, estimate, judgements, known, published, report
+from kgneo.audit import estimate, explanations, fitting, judgements, published, report, thresholds
 from kgneo.audit.auditor import Auditor
-from kgneo.audit.classifier import ERRORS
-from kgneo.audit.known import Known
+from kgneo.audit.classifier import ERROR_KINDS
+from kgneo.audit.graph import AuditGraph, pull
 from kgneo.errors import InputError
 from kgneo.ingest.options import ReadOptions, chosen
 from kgneo.language.fold import language
-from kgneo.language.wording import sentence
+from kgneo.language.messages import message, say
 from kgneo.maths.arrays import Column
-from kgneo.memory import afford
 from kgneo.parallel import mapping
 from kgneo.plans.selection import Selection
-from kgneo.progress import log
 from kgneo.results import Audit, Reason, Suspect
 from kgneo.store import models
 from kgneo.store.connection import Store
@@ -27,15 +28,13 @@ from kgneo.store.relations import relations
 from kgneo.store.writer import Statement, writing
 
 METHODS = ("default", *published.METHODS)
-LEAST_FACTS = 40
 # Below this many facts, true ones are too often unlike the rest for the estimate to be more than a floor.
 FEW_FACTS = 2_000
-EXPLAINED = 200
-ASSUMES = (
-    "The estimate assumes errors like those that kgneo generates: a look-alike, namesake or random entity, swapped "
-    "ends, a wrong relation or column. Errors that are subtler, or that agree with one another, make it too high. "
-    "--sample gives one that assumes nothing."
-)
+# Reasons are slow to find, so only this many suspects get them.
+MAX_EXPLAINED = 200
+HISTOGRAM_BINS = 20
+# The graph's language is told from the names of so many heads.
+LANGUAGE_SAMPLE = 20
 
 
 @dataclass
@@ -54,214 +53,206 @@ class Request:
         self.method = chosen("--method", self.method, METHODS)
         self.importance = chosen("--importance", self.importance, estimate.IMPORTANCES)
         if self.sample is not None and not 0 < self.sample <= limits.RESULTS:
-            raise InputError(f"--sample is a number of facts from 1 to {limits.RESULTS:,}, not {self.sample}.")
+            raise InputError(message("audit.sample_size", most=limits.RESULTS, given=self.sample))
         if self.threshold and self.method == "default":
-            raise InputError(
-                f"--threshold applies to the published methods. Add --method, one of: {', '.join(METHODS[1:])}."
-            )
+            raise InputError(message("audit.threshold_needs_method", methods=", ".join(published.METHODS)))
         if self.last and self.method != "default":
-            raise InputError("--last shows the default audit, the only one that is stored. Leave out --method.")
+            raise InputError(message("audit.last_with_method"))
         if self.output and not self.sample:
-            raise InputError("--output is where --sample N writes. For the audit itself, use --report or --json.")
+            raise InputError(message("audit.output_needs_sample"))
         if self.report and (self.sample or Path(self.report).suffix.lower() not in (".html", ".htm")):
-            raise InputError("--report takes a name that ends in .html, and does not go with --sample.")
+            raise InputError(message("audit.report_name"))
 
 
-def fitted(store: Store, stale_too: bool, scheduler: str | None = None) -> Auditor | None:
-    """The default auditor over the live facts.
+class Scores(NamedTuple):
+    """The model's probabilities; those with people's verdicts; and what each fact counts for in the accuracy."""
 
-    It is fitted, and the facts are scored, unless that was done for them.
-    """
-    model = store.cached("audit", lambda: models.load(store, "audit"))
-    if "auditor" not in store.live and model and model.data.get("design") == auditor.DESIGN:
-        store.live["auditor"] = auditor.restored(model, known.pull(store, model.data["relations"]))
-    found: Auditor | None = store.live.get("auditor")
-    if found and (stale_too or models.fingerprints(store).get("audit") == found.known.fingerprint):
-        return found
-    graph = known.pull(store)
-    if graph.facts.triples.size == 0 or graph.can_judge(graph.facts.triples).sum() < LEAST_FACTS:
-        return None
-    afford("The audit", 600 * len(graph.facts.triples) + 4_000 * len(graph.ids))
-    log.info("Scoring %s facts", f"{len(graph.facts.triples):,}")
-    with mapping(scheduler) as each:
-        found, odds = auditor.fit(graph, each)
-    chances = 1 - estimate.wrongness(odds)
-    model = found.model()
-    model.arrays["chances"] = chances
-    _write(graph, chances, models.save("audit", model, graph.fingerprint))
-    store.refresh()
-    store.live["auditor"] = found
-    return found
-
-
-def _overruled(graph: Known, chances: Column) -> Column:
-    """A person's verdict overrules a score."""
-    rows, right = judgements.verdicts(graph)
-    chances = chances.copy()
-    chances[rows] = right
-    return chances
-
-
-def _write(graph: Known, chances: Column, *more: Any) -> Column:
-    chances = _overruled(graph, chances)
-    if more or not np.array_equal(chances, graph.probabilities(), equal_nan=True):
-        with writing(graph.store) as writer:
-            graph.write(writer, chances)
-            writer.write(*more)
-    return chances
-
-
-def _inside(graph: Known, selection: Selection) -> Column:
-    """Which facts have a head that passes the filter."""
-    if not len(graph.facts.triples):
-        raise InputError("The graph has no facts to audit. Add some with `kgneo load --triples`.")
-    heads = [graph.rows[one] for one in selection.keep(graph.store, graph.ids)]
-    if not (found := np.isin(graph.facts.triples[:, 0], heads)).any():
-        raise InputError("No fact has a head that passes the filter.")
-    return found
+    predicted: Column
+    probabilities: Column
+    credit: Column
 
 
 def audit(store: Store, request: Request, options: ReadOptions, k: int, selection: Selection) -> Audit:
     """Only the default method writes its probabilities, since `--trusted` reads them."""
-    method, notes = request.method, list[str]()
-    given = judgements.read(request.labels, options) if request.labels is not None else {}
+    is_default = request.method == "default"
+    notes: list[str] = []
+    labels = judgements.read(request.labels, options) if request.labels is not None else {}
     if request.last and "audit" not in models.fingerprints(store):
-        raise InputError(f"This graph has not been audited. Run `kgneo audit`, which needs {LEAST_FACTS} facts.")
-    judge = fitted(store, request.last, request.scheduler) if method == "default" else None
-    graph = judge.known if judge else known.pull(store)
-    inside = _inside(graph, selection)
-    heads = np.unique(graph.facts.triples[inside, 0]).tolist() if not inside.all() else []
+        raise InputError(message("audit.not_audited", count=fitting.MIN_FACTS))
+    auditor = fitting.current_auditor(store, request.last, request.scheduler) if is_default else None
+    graph = auditor.graph if auditor else pull(store)
+    selected = _selected(graph, selection)
+    heads = [] if selected.all() else np.unique(graph.facts.triples[selected, 0]).tolist()
     scope = models.digest(request.importance, *(graph.ids[row] for row in heads))
-    weights = estimate.importance(graph.facts, request.importance) * inside
-    _store_verdicts(graph, given, notes)
-    if method != "default":
-        scores, counted = _published(graph, method, request, notes)
-        chances = _overruled(graph, scores)
-    elif request.last:
-        scores = graph.probabilities()
-        chances = counted = _overruled(graph, scores)
-    else:
-        model = store.cached("audit", lambda: models.load(store, "audit"))
-        scores = model.arrays["chances"] if judge and model else np.full(len(weights), np.nan)
-        chances = counted = _write(graph, scores)
-    found = _summary(graph, counted, weights, inside, method, notes)
-    if judge and not selection:
-        found.errors = {error.name: round(share, 4) for error, share in zip(ERRORS, judge.shares.tolist(), strict=True)}
-    judged = judgements.estimated(graph, given, scores, weights, scope, notes) if given else None
-    if judged := judged or (judgements.standing(graph, scope, notes) if method == "default" else None):
-        found.accuracy, found.interval, found.basis = *judged, "judgements"
-        notes.append("The figures for relations rest on the audit's own probabilities, and not on the sample.")
-    elif found.accuracy is not None and method == "default":
-        notes.append(ASSUMES)
-    lang = language("".join(graph.name(row) for row in graph.facts.triples[:: 1 + len(weights) // 20, 0].tolist()))
+    weights = np.where(selected, estimate.importance(graph.facts, request.importance), 0)
+    if labels:
+        _store_verdicts(graph, labels, notes)
+
+    scores = _default_scores(graph, auditor, request.last) if is_default else _published_scores(graph, request, notes)
+    result = _summary(graph, scores.credit, weights, selected, request.method, notes)
+    if auditor and not selection:
+        shares = zip(ERROR_KINDS, auditor.shares.tolist(), strict=True)
+        result.errors = {kind.name: round(share, 4) for kind, share in shares}
+    judged = judgements.estimate_from(graph, labels, scores.predicted, weights, scope, notes) if labels else None
+    if not judged and is_default:
+        judged = judgements.last_estimate(graph, scope, notes)
+    if judged:
+        result.accuracy, result.interval = judged
+        result.basis = "judgements"
+        notes.append(message("audit.relations_not_from_sample"))
+    elif result.accuracy is not None and is_default:
+        notes.append(message("audit.assumptions"))
+
+    sampled_heads = graph.facts.triples[:: 1 + len(weights) // LANGUAGE_SAMPLE, 0].tolist()
+    lang = language("".join(map(graph.name, sampled_heads)))
     if request.sample:
-        _sample(found, graph, judgements.draw(graph, scores, weights, request.sample, scope), request.output, lang)
+        rows, design = judgements.draw(graph, scores.predicted, weights, request.sample, scope)
+        _give_sample(result, graph, rows, design, request.output, lang)
     else:
-        found.results = _suspects(graph, judge, np.where(inside, chances, np.nan), k, lang)
-        if found.results and (found[0].probability or 0) >= 0.5:
-            notes.insert(0, "No fact that is still to be judged is probably wrong. These are the least certain.")
-        if wrong := np.count_nonzero(~judgements.verdicts(graph)[1]):
-            notes.insert(0, f"{wrong:,} of the facts were judged wrong. `kgneo remove --wrong` deletes them.")
+        result.results = _suspects(graph, auditor, np.where(selected, scores.probabilities, np.nan), k, lang)
+        if result.results and (result[0].probability or 0) >= 0.5:
+            notes.insert(0, message("audit.none_probably_wrong"))
+        if wrong := np.count_nonzero(~judgements.verdicts(graph).right):
+            notes.insert(0, message("audit.judged_wrong", count=wrong))
     if request.report:
-        report.write(found, Path(request.report).expanduser())
-    return found
+        report.write(result, Path(request.report).expanduser(), lang)
+    return result
 
 
-def _store_verdicts(graph: Known, given: dict[judgements.Key, bool], notes: list[str]) -> None:
-    if not given:
-        return
-    absent = [key for key, row in zip(given, judgements.locate(graph, list(given)), strict=True) if row < 0]
-    if len(absent) == len(given):
-        raise InputError(
-            f"None of the judged facts is in the graph; the first is {absent[0]}. The columns must hold ids."
-        )
+def _selected(graph: AuditGraph, selection: Selection) -> Column:
+    """Which facts have a head that passes the filter."""
+    if not len(graph.facts.triples):
+        raise InputError(message("audit.no_facts"))
+    heads = [graph.rows[entity_id] for entity_id in selection.keep(graph.store, graph.ids)]
+    selected = np.isin(graph.facts.triples[:, 0], heads)
+    if not selected.any():
+        raise InputError(message("audit.no_fact_passes"))
+    return selected
+
+
+def _store_verdicts(graph: AuditGraph, labels: dict[judgements.Key, bool], notes: list[str]) -> None:
+    absent = [key for key, row in zip(labels, judgements.locate(graph, list(labels)), strict=True) if row < 0]
+    if len(absent) == len(labels):
+        raise InputError(message("audit.all_labels_absent", example=absent[0]))
     if absent:
-        notes.append(f"{len(absent):,} judged facts are not in the graph, such as {absent[0]}.")
-    judgements.save(graph.store, given)
+        notes.append(message("audit.labels_absent", count=len(absent), example=absent[0]))
+    judgements.save(graph.store, labels)
 
 
-def _published(graph: Known, method: str, request: Request, notes: list[str]) -> tuple[Column, Column]:
-    """Each fact's chance under the mixture, and what it counts for in the estimate."""
-    name = chosen("--threshold", request.threshold or "lambda1-prime", estimate.THRESHOLDS)
-    if name == "lambda0" and method not in published.HAVE_ZERO:
-        raise InputError(f"--threshold lambda0 needs one of the methods {', '.join(published.HAVE_ZERO)}.")
-    rows, right = judgements.verdicts(graph)
-    if name == "globalopt" and (right.all() or not right.any()):
-        raise InputError("--threshold globalopt needs facts judged right and facts judged wrong. Give --labels.")
-    if len(graph.facts.triples) < LEAST_FACTS:
-        return np.full((2, len(graph.facts.triples)), np.nan)  # type: ignore[return-value]
+def _no_scores(graph: AuditGraph) -> Scores:
+    unknown = np.full(len(graph.facts.triples), np.nan)
+    return Scores(unknown, fitting.with_verdicts(graph, unknown), unknown)
+
+
+def _default_scores(graph: AuditGraph, auditor: Auditor | None, last: bool) -> Scores:
+    if last:
+        predicted = graph.probabilities()
+        probabilities = fitting.with_verdicts(graph, predicted)
+    else:
+        model = fitting.stored_model(graph.store) if auditor else None
+        predicted = model.arrays[fitting.PROBABILITIES] if model else np.full(len(graph.facts.triples), np.nan)
+        probabilities = fitting.write_probabilities(graph, predicted)
+    return Scores(predicted, probabilities, credit=probabilities)
+
+
+def _published_scores(graph: AuditGraph, request: Request, notes: list[str]) -> Scores:
+    """Probabilities come from a mixture over the method's scores, and a fact counts if it passes the threshold."""
+    rule = chosen("--threshold", request.threshold or "lambda1-prime", thresholds.THRESHOLDS)
+    if rule == "lambda0" and request.method not in published.LOG_ODDS_METHODS:
+        raise InputError(message("audit.lambda0_methods", methods=", ".join(published.LOG_ODDS_METHODS)))
+    judged, right = judgements.verdicts(graph)
+    if rule == "globalopt" and (right.all() or not right.any()):
+        raise InputError(message("audit.globalopt_needs_labels"))
+    if len(graph.facts.triples) < fitting.MIN_FACTS:
+        return _no_scores(graph)
     with mapping(request.scheduler) as each:
-        scores, corrupted = published.out_of_fold(graph.facts, method, each)
-    seen = ~np.isnan(scores)
-    if seen.sum() < 2 or len(corrupted) < 2 or not (mixture := estimate.Mixture(scores[seen], corrupted)).separates:
-        notes.append(f"{method} cannot tell this graph's facts from corruptions of them.")
-        return scores * np.nan, scores * np.nan
-    judged = scores[rows[right & seen[rows]]], scores[rows[~right & seen[rows]]]
+        scores, corrupted = published.out_of_fold(graph.facts, request.method, each)
+    scored = ~np.isnan(scores)
+    mixture = thresholds.Mixture(scores[scored], corrupted) if min(scored.sum(), len(corrupted)) >= 2 else None
+    if mixture is None or not mixture.separates:
+        notes.append(message("audit.method_cannot_tell", method=request.method))
+        return _no_scores(graph)
     # The posterior of two Gaussians turns back in the tails, so it is made to rise with the score.
-    order, chances = np.argsort(scores)[: seen.sum()], scores.copy()
-    chances[order] = np.sort(mixture.chances(scores[order]))
-    notes.append("A published threshold is biased by design, and has no interval. The default method has one.")
-    if name == "mixture":
-        return chances, chances
-    return chances, np.where(seen, scores >= estimate.threshold(name, scores[seen], corrupted, judged), np.nan)
+    order, predicted = np.argsort(scores)[: scored.sum()], scores.copy()
+    predicted[order] = np.sort(mixture.posterior(scores[order]))
+    notes.append(message("audit.threshold_is_biased"))
+    credit = predicted
+    if rule != "mixture":
+        labelled = scores[judged[right & scored[judged]]], scores[judged[~right & scored[judged]]]
+        credit = np.where(scored, scores >= thresholds.threshold(rule, scores[scored], corrupted, labelled), np.nan)
+    return Scores(predicted, fitting.with_verdicts(graph, predicted), credit)
 
 
-def _summary(graph: Known, counted: Column, weights: Column, inside: Column, method: str, notes: list[str]) -> Audit:
-    size, counted, weights = int((~np.isnan(counted)).sum()), counted[inside], weights[inside]
-    seen, kinds = ~np.isnan(counted), graph.facts.triples[inside, 1]
-    found = Audit([], None, None, method, len(counted), int((~seen).sum()), notes=notes)
-    if not seen.any():
-        found.notes.append("No fact can be judged: there are too few alike to compare them with. Use --sample.")
-        return found
-    own = weights * seen
-    found.accuracy = float(np.nan_to_num(counted) @ own / own.sum())
+def _summary(
+    graph: AuditGraph, credit: Column, weights: Column, selected: Column, method: str, notes: list[str]
+) -> Audit:
+    """The weighted accuracy of the selected facts, in all and by relation."""
+    graph_size = int((~np.isnan(credit)).sum())
+    credit = credit[selected]
+    scored = ~np.isnan(credit)
+    result = Audit([], None, None, method, len(credit), int((~scored).sum()), notes=notes)
+    if not scored.any():
+        notes.append(message("audit.nothing_judgeable"))
+        return result
+    result.histogram = np.histogram(credit[scored], HISTOGRAM_BINS, (0, 1))[0].tolist()
+    weights = np.where(scored, weights[selected], 0)
+    result.accuracy = float(np.nan_to_num(credit) @ weights / weights.sum())
     if method == "default":
-        judged_wrong = own[counted == 0].sum() / own.sum()
-        found.interval = estimate.interval(found.accuracy, own.sum() ** 2 / (own**2).sum(), size, judged_wrong)
-        found.interval[1] = 1.0 - judged_wrong if size < FEW_FACTS else found.interval[1]
-    right, mass = np.bincount(kinds, np.nan_to_num(counted) * own), np.bincount(kinds, own)
-    for at, count in enumerate(np.bincount(kinds).tolist()):
-        accuracy = round(float(right[at] / mass[at]), 4) if mass[at] else None
-        name = relations(graph.store).name(graph.relations[at])
-        found.relations += [{"id": graph.relations[at], "name": name, "facts": count, "accuracy": accuracy}] * bool(
-            count
-        )
-    found.relations.sort(key=lambda one: (one["accuracy"] is None, one["accuracy"], one["id"]))
-    found.histogram = np.histogram(counted[seen], 20, (0, 1))[0].tolist()
-    return found
+        judged_wrong = weights[credit == 0].sum() / weights.sum()
+        result.interval = estimate.interval(result.accuracy, estimate.effective_size(weights), graph_size, judged_wrong)
+        if graph_size < FEW_FACTS:
+            result.interval[1] = 1.0 - judged_wrong
+    result.relations = _by_relation(graph, graph.facts.triples[selected, 1], np.nan_to_num(credit), weights)
+    return result
 
 
-def suspect(graph: Known, triple: Column, chance: float | None, reasons: list[Reason], lang: str) -> Suspect:
-    fact = graph.named(triple, lang)
-    key, score = " ".join((fact.head, fact.relation, fact.tail)), sum(one.value for one in reasons)
-    return Suspect(key, sentence(fact, lang), score, reasons, fact.head, fact.relation, fact.tail, chance)
+def _by_relation(graph: AuditGraph, fact_relations: Column, credit: Column, weights: Column) -> list[dict[str, Any]]:
+    """The least accurate first, and last those with no estimate."""
+    counts = np.bincount(fact_relations)
+    right, total = np.bincount(fact_relations, credit * weights), np.bincount(fact_relations, weights)
+    rows = [
+        {
+            "id": graph.relations[relation],
+            "name": relations(graph.store).name(graph.relations[relation]),
+            "facts": int(counts[relation]),
+            "accuracy": round(float(right[relation] / total[relation]), 4) if total[relation] else None,
+        }
+        for relation in np.flatnonzero(counts).tolist()
+    ]
+    return sorted(rows, key=lambda row: (row["accuracy"] is None, row["accuracy"], row["id"]))
 
 
-def _suspects(graph: Known, judge: Auditor | None, chances: Column, k: int, lang: str) -> list[Suspect]:
-    """A fact that a person has judged is no longer a suspect."""
-    open_rows = ~np.isnan(chances)
-    open_rows[judgements.verdicts(graph)[0]] = False
-    rows = np.flatnonzero(open_rows)
-    found = []
-    for at, row in enumerate(rows[np.argsort(chances[rows], kind="stable")[:k]].tolist()):
-        triple, wrong = graph.facts.triples[row], float(np.clip(1 - chances[row], 1e-12, 1 - 1e-12))
-        if judge and at < EXPLAINED:
-            found.append(suspect(graph, triple, float(chances[row]), judge.reasons(triple, lang), lang))
-            found[-1].likelier = None if (other := judge.likelier(triple)) is None else graph.named(other, lang)
+def _suspects(graph: AuditGraph, auditor: Auditor | None, probabilities: Column, k: int, lang: str) -> list[Suspect]:
+    """The k least probable facts that no person has judged."""
+    rows = np.setdiff1d(np.flatnonzero(~np.isnan(probabilities)), judgements.verdicts(graph).rows)
+    suspects = []
+    for rank, row in enumerate(rows[np.argsort(probabilities[rows], kind="stable")[:k]].tolist()):
+        triple, probability = graph.facts.triples[row], float(probabilities[row])
+        if auditor and rank < MAX_EXPLAINED:
+            reasons, likelier = (
+                explanations.reasons(auditor, triple, lang),
+                explanations.correction(auditor, triple, lang),
+            )
         else:
-            reason = Reason("score", "`kgneo check` gives the reasons", float(np.log(wrong / np.sqrt(1 - wrong**2))))
-            found.append(suspect(graph, triple, float(chances[row]), [reason], lang))
-    return found
+            log_odds = estimate.error_log_odds(1 - probabilities[row])
+            reasons, likelier = [Reason("score", say("audit.see_check", lang), log_odds)], None
+        suspect = explanations.suspect(graph, triple, probability, reasons, lang)
+        suspect.likelier = likelier
+        suspects.append(suspect)
+    return suspects
 
 
-def _sample(found: Audit, graph: Known, drawn: tuple[Column, Statement], output: str | Path | None, lang: str) -> None:
-    rows, design = drawn
-    found.results = [suspect(graph, triple, None, [], lang) for triple in graph.facts.triples[rows]]
-    found.sample = [graph.named(triple, lang) for triple in graph.facts.triples[rows]]
+def _give_sample(
+    result: Audit, graph: AuditGraph, rows: Column, design: Statement, output: str | Path | None, lang: str
+) -> None:
+    """Put the drawn facts in the result or in a file, and only then store the sample's design."""
+    triples = graph.facts.triples[rows]
+    result.results = [explanations.suspect(graph, triple, None, [], lang) for triple in triples]
+    facts = [graph.fact(triple, lang) for triple in triples]
     if output:
-        judgements.write_sheet(Path(output).expanduser(), found.sample)
-        found.sample = []
+        judgements.write_sheet(Path(output).expanduser(), facts)
+    else:
+        result.sample = facts
     with writing(graph.store) as writer:
         writer.write(design)
-    where = output or "FILE"
-    found.notes = [f"Put 1 or 0 in the column `label`, then run `kgneo audit --labels {where}`."]
+    result.notes = [message("audit.fill_in_labels", path=output or "FILE")]

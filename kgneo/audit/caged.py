@@ -5,7 +5,7 @@ import torch
 from torch import Tensor, nn
 
 from kgneo.maths.arrays import Column
-from kgneo.maths.triples import Facts, Triples
+from kgneo.maths.triples import Facts, Triples, triple_of
 
 WIDTH = 32
 NEIGHBOURS = 4
@@ -13,7 +13,10 @@ BATCH = 512
 MARGIN = 0.5
 CONTRAST = 0.1
 # Training sees this many triples: the paper's one pass, for a graph of this size.
-SEEN = 300_000
+TRAINING_TRIPLES = 300_000
+SCORING_BATCH = 4_000
+# The paper's fixed threshold: 0.99 after a sigmoid of the distance.
+DISTANCE_THRESHOLD = np.log(99)
 
 
 class _Network(nn.Module):
@@ -27,8 +30,8 @@ class _Network(nn.Module):
 
     def forward(self, triples: Tensor) -> Tensor:
         """Each row is a triple, then its head's neighbours and its tail's. Returns how wrong each looks."""
-        plain = self.vectors(triples + self.offsets)
-        encoded = plain + self.encoder(plain.flatten(0, 1))[0].view_as(plain)
+        embedded = self.vectors(triples + self.offsets)
+        encoded = embedded + self.encoder(embedded.flatten(0, 1))[0].view_as(embedded)
         head, relation, tail = nn.functional.normalize(encoded[:, 0], dim=-1).unbind(1)
         flat = encoded.flatten(2)
         own, others = self.attention(flat).unbind(-1)
@@ -42,21 +45,20 @@ def _with_neighbours(facts: Facts, triples: Triples, rng: np.random.Generator) -
     """An entity with no facts has the triple itself for its neighbours."""
     starts, _, neighbours, steps = facts.adjacency
     ends = np.repeat(triples[:, [0, 2]], NEIGHBOURS, axis=1)
-    at = np.minimum(starts[ends] + (rng.random(ends.shape) * facts.degrees[ends]).astype(int), len(steps) - 1)
-    found = np.stack([ends, steps[at] // 2, neighbours[at]], -1)
-    found = np.where((steps[at] % 2 == 1)[..., None], found[..., ::-1], found)
-    found = np.where((facts.degrees[ends] > 0)[..., None], found, triples[:, None])
-    return torch.from_numpy(np.concatenate([triples[:, None], found], 1).astype(np.int64))
+    index = np.minimum(starts[ends] + (rng.random(ends.shape) * facts.degrees[ends]).astype(int), len(steps) - 1)
+    sampled = triple_of(ends, steps[index], neighbours[index])
+    sampled = np.where((facts.degrees[ends] > 0)[..., None], sampled, triples[:, None])
+    return torch.from_numpy(np.concatenate([triples[:, None], sampled], 1).astype(np.int64))
 
 
-def scores(facts: Facts, asked: Triples, seed: int) -> Column:
-    """Higher is more plausible. 0 is the paper's fixed threshold: 0.99 after a sigmoid of the distance."""
+def scores(facts: Facts, queries: Triples, seed: int) -> Column:
+    """Higher is more plausible. 0 is the paper's fixed threshold."""
     rng = np.random.default_rng(seed)
     torch.manual_seed(seed)
     network = _Network(facts)
     dense = [*network.encoder.parameters(), *network.attention.parameters()]
     optimisers = [torch.optim.Adagrad(network.vectors.parameters(), 0.2), torch.optim.Adam(dense, 0.003)]
-    for _ in range(max(20, min(SEEN, 20 * len(facts.triples)) // BATCH)):
+    for _ in range(max(20, min(TRAINING_TRIPLES, 20 * len(facts.triples)) // BATCH)):
         true = facts.triples[rng.integers(len(facts.triples), size=BATCH)]
         false, rows = facts.corrupt(true, "uniform", rng)
         right, wrong = network(_with_neighbours(facts, np.vstack([true[rows], false]), rng)).view(2, -1)
@@ -66,5 +68,8 @@ def scores(facts: Facts, asked: Triples, seed: int) -> Column:
             for optimiser in optimisers:
                 optimiser.step()
     with torch.no_grad():
-        pages = (network(_with_neighbours(facts, asked[at : at + 4_000], rng)) for at in range(0, len(asked), 4_000))
-        return np.asarray(np.log(99) - torch.cat([torch.zeros(0), *pages]).numpy())
+        pages = (
+            network(_with_neighbours(facts, queries[index : index + SCORING_BATCH], rng))
+            for index in range(0, len(queries), SCORING_BATCH)
+        )
+        return np.asarray(DISTANCE_THRESHOLD - torch.cat([torch.zeros(0), *pages]).numpy())

@@ -1,172 +1,134 @@
-"""A graph's accuracy: without labels, from generated errors; by the paper's thresholds; and from judged samples."""
+"""A graph's accuracy without labels: mixture proportion estimation from generated errors.
+
+Where only errors score, the number of facts that score there tells how many errors there are in all.
+
+The constants here were chosen with the graphs that docs/figures.md reports on in view, so those figures flatter them.
+"""
 
 import math
 
 import numpy as np
-from scipy import optimize, special
+from scipy import optimize
 
-from kgneo.audit.classifier import ERRORS
+from kgneo.audit.classifier import ERROR_KINDS
 from kgneo.maths.arrays import Column
-from kgneo.maths.intervals import Z95, wilson
+from kgneo.maths.intervals import Z95
 from kgneo.maths.pagerank import pagerank
 from kgneo.maths.triples import Facts
 
 IMPORTANCES = ("uniform", "structure", "relation")
-THRESHOLDS = ("mixture", "lambda0", "lambda1", "lambda1-prime", "z-score", "globalopt")
-LEAST_SHARE = 0.002
-SMALL = 500
+MIN_ERROR_SHARE, MAX_ERROR_SHARE = 0.002, 0.9
+# The size of graph at which the count of errors is halved.
+SMALL_GRAPH = 500
+# Many errors vouch for one another, so a share s of errors is taken to be s · (1 + this · s²).
+MASKING_CORRECTION = 0.3
+# An error made from a wrong fact is wrong twice over, and so too easy. It weighs P(its source is right) ** this.
+SOURCE_WEIGHT_EXPONENT, REWEIGHTING_ROUNDS = 1.5, 5
+# The cap on the estimate is this many times a strict one, which reads only the most obvious errors of each kind.
+CAP_FACTOR = 2
+STRICT_DEVIATIONS, STRICT_TOLERANCE = 1.5, 0.2
+# Its quantile is fixed for a kind that is mostly subtle, and else is lower than the usual one by a margin.
+STRICT_SUBTLE_QUANTILE, STRICT_QUANTILE_MARGIN = 0.1, 0.15
+# What the interval needed besides sampling error to hold the truth: a constant, and a share of the errors.
+INTERVAL_MARGIN, INTERVAL_MARGIN_PER_ERROR = 0.018, 0.065
 
 
-def wrongness(odds: Column) -> Column:
-    """The chance of being wrong: the ratio of errors to facts with such evidence, bent so that it stays below 1."""
+def error_probability(odds: Column) -> Column:
+    """The probability of being wrong: the ratio of errors to facts with such evidence, squashed to stay below 1."""
     return np.asarray(odds / np.sqrt(1 + odds * odds))
 
 
-def credence(count: float) -> float:
-    """In a small graph, a true fact is often unlike all the others, so the count of errors is discounted."""
-    return count**2 / (count**2 + SMALL**2)
+def error_log_odds(probability: float) -> float:
+    """The log of the inverse of `error_probability`."""
+    probability = float(np.clip(probability, 1e-12, 1 - 1e-12))
+    return math.log(probability / math.sqrt(1 - probability**2))
 
 
-def error_shares(scores: Column, errors: Column, kinds: Column, sources: Column) -> Column:
+def small_graph_discount(facts: float) -> float:
+    """In a small graph, a true fact is often unlike all the others, so the count of errors is multiplied by this."""
+    return facts**2 / (facts**2 + SMALL_GRAPH**2)
+
+
+def effective_size(weights: Column) -> float:
+    """Kish's effective sample size."""
+    return float(weights.sum() ** 2 / (weights**2).sum())
+
+
+def error_shares(fact_scores: Column, error_scores: Column, kinds: Column, sources: Column) -> Column:
     """The share of the facts that is each kind of error.
 
-    Where only errors score, the facts found there tell how many errors there are in all. Among errors that are
-    hard to tell, true facts are counted too, so the figure is capped by twice that from the plainest errors.
+    The scores have shapes (facts, kinds) and (errors, kinds). Each error has its kind and the row of its source fact.
+    Among subtle errors true facts are counted too, so a stricter estimate caps the result.
     """
-    plain = np.array([error.plain for error in ERRORS])
-    found = _shares(scores, errors, kinds, sources, plain, doubt=0, tie=0)
-    plainest = _shares(scores, errors, kinds, sources, np.where(plain < 0.5, 0.1, plain - 0.15), doubt=1.5, tie=0.2)
-    found *= min(1, 2 * plainest.sum() / max(found.sum(), 1e-9))
-    found *= credence(len(scores))
-    # Many errors vouch for one another, which hid about this much of them on the development graph.
-    return np.asarray(found * min(1 + 0.3 * found.sum() ** 2, 0.9 / max(found.sum(), 1e-9)))
+    obvious = np.array([kind.obvious_share for kind in ERROR_KINDS])
+    strict_quantiles = np.where(obvious < 0.5, STRICT_SUBTLE_QUANTILE, obvious - STRICT_QUANTILE_MARGIN)
+    shares = _proportions(fact_scores, error_scores, kinds, sources, obvious, deviations=0, tolerance=0)
+    strict = _proportions(
+        fact_scores, error_scores, kinds, sources, strict_quantiles, STRICT_DEVIATIONS, STRICT_TOLERANCE
+    )
+    shares *= min(1, CAP_FACTOR * strict.sum() / max(shares.sum(), 1e-9))
+    shares *= small_graph_discount(len(fact_scores))
+    correction = 1 + MASKING_CORRECTION * shares.sum() ** 2
+    return np.asarray(shares * min(correction, MAX_ERROR_SHARE / max(shares.sum(), 1e-9)))
 
 
-def _shares(
-    scores: Column, errors: Column, kinds: Column, sources: Column, depths: Column, doubt: float, tie: float
+def _proportions(
+    fact_scores: Column,
+    error_scores: Column,
+    kinds: Column,
+    sources: Column,
+    quantiles: Column,
+    deviations: float,
+    tolerance: float,
 ) -> Column:
-    """`doubt` takes so many deviations off each count of facts: in a small graph, a few land anywhere by chance.
+    """Cut each kind's score at a quantile of its errors, and solve for the shares that give the facts below the cuts.
 
-    Scores within `tie` of a cut count as below it: where all errors are plain, their order among themselves is noise.
+    So many Poisson `deviations` are taken off each count of facts: in a small graph, a few land anywhere by chance.
+    Scores within `tolerance` of a cut count as below it: where all errors are obvious, their order is noise.
     """
-    present, shares, weights = np.unique(kinds), np.zeros(scores.shape[1]), np.ones(len(errors))
-    ratios = np.exp(-scores)
-    for _ in range(5 if len(present) else 0):
-        own = [(errors[kinds == kind][:, present], weights[kinds == kind]) for kind in present]
-        cuts = [
-            tie + np.quantile(rows[:, at], depths[present[at]], weights=weight, method="inverted_cdf")
-            for at, (rows, weight) in enumerate(own)
-        ]
-        found = np.transpose([np.average(rows <= cuts, 0, weight) for rows, weight in own])
-        counts = (scores[:, present] <= cuts).sum(0)
-        shares[present] = optimize.nnls(found, np.maximum(counts - doubt * np.sqrt(counts + 1), 0) / len(scores))[0]
-        # An error that was made from a wrong fact is wrong twice over, and so too easy.
-        weights = (1 - wrongness(ratios @ shares))[sources] ** 1.5 + 1e-6
+    present, shares = np.unique(kinds), np.zeros(fact_scores.shape[1])
+    if not len(present):
+        return shares
+    likelihood_ratios, weights = np.exp(-fact_scores), np.ones(len(error_scores))
+    for _ in range(REWEIGHTING_ROUNDS):
+        cuts = []
+        for kind in present:
+            scores, kind_weights = error_scores[kinds == kind, kind], weights[kinds == kind]
+            cuts.append(tolerance + np.quantile(scores, quantiles[kind], weights=kind_weights, method="inverted_cdf"))
+        # In shape (cuts, kinds): the share of each kind of error that lies below each cut.
+        errors_below = error_scores[:, present] <= cuts
+        rates = np.transpose([np.average(errors_below[kinds == kind], 0, weights[kinds == kind]) for kind in present])
+        facts_below = (fact_scores[:, present] <= cuts).sum(0)
+        facts_below = np.maximum(facts_below - deviations * np.sqrt(facts_below + 1), 0)
+        shares[present] = optimize.nnls(rates, facts_below / len(fact_scores))[0]
+        weights = (1 - error_probability(likelihood_ratios @ shares))[sources] ** SOURCE_WEIGHT_EXPONENT + 1e-6
     return shares
 
 
-def calibrated(scores: Column, shares: Column) -> Column:
-    """The priors with which the facts' mean chance of being wrong is the share of errors."""
-    priors, wanted = shares + LEAST_SHARE, max(shares.sum(), LEAST_SHARE)
-    odds = np.exp(-scores) @ priors
-    return np.asarray(
-        priors * math.exp(optimize.brentq(lambda by: wrongness(odds * math.exp(by)).mean() - wanted, -40, 40))
-    )
+def calibrated_priors(fact_scores: Column, shares: Column) -> Column:
+    """The priors with which the facts' mean probability of being wrong is the share of errors."""
+    priors, target = shares + MIN_ERROR_SHARE, max(shares.sum(), MIN_ERROR_SHARE)
+    odds = np.exp(-fact_scores) @ priors
+    log_scale = optimize.brentq(lambda shift: error_probability(odds * math.exp(shift)).mean() - target, -40, 40)
+    return np.asarray(priors * math.exp(log_scale))
 
 
-def interval(accuracy: float, count: float, size: int, judged_wrong: float = 0) -> list[float]:
-    """Sampling error, and the margin that other kinds and rates of error needed on the development graphs.
-
-    The estimate is of `count` facts of a graph of `size`, and people found the share `judged_wrong` of them wrong.
-    """
+def interval(accuracy: float, count: float, graph_size: int, judged_wrong: float = 0) -> list[float]:
+    """The interval of an estimate from `count` facts, of which people found the share `judged_wrong` wrong."""
     errors = 1 - accuracy
-    half = 0.018 + 0.065 * errors + Z95 * math.sqrt((errors + 1 / count) / (ERRORS[0].plain * count))
-    return [max(0.0, 1 - judged_wrong - (errors - judged_wrong) / credence(size) - half), min(1.0, accuracy + half)]
+    sampling_error = math.sqrt((errors + 1 / count) / (ERROR_KINDS[0].obvious_share * count))
+    half_width = INTERVAL_MARGIN + INTERVAL_MARGIN_PER_ERROR * errors + Z95 * sampling_error
+    undiscounted = 1 - judged_wrong - (errors - judged_wrong) / small_graph_discount(graph_size)
+    return [max(0.0, undiscounted - half_width), min(1.0, accuracy + half_width)]
 
 
 def importance(facts: Facts, kind: str) -> Column:
+    """Each fact's weight: its ends' mean PageRank, or their mean degree for each value of the relation, or 1."""
     heads, _, tails = facts.triples.T
     if kind == "structure":
         ranks = pagerank(np.append(heads, tails), np.append(tails, heads), facts.size)
         return np.asarray((ranks[heads] + ranks[tails]) / 2)
     if kind == "relation":
-        sizes = [np.subtract(*side.slots(side.triples)[::-1]) for side in (facts, facts.reversed)]
-        return np.asarray((facts.degrees[heads] / sizes[0] + facts.degrees[tails] / sizes[1]) / 2)
+        tail_counts, head_counts = (side.tail_counts(side.triples) for side in (facts, facts.reversed))
+        return np.asarray((facts.degrees[heads] / tail_counts + facts.degrees[tails] / head_counts) / 2)
     return np.ones(len(heads))
-
-
-def best_cut(above: Column, below: Column) -> float:
-    """The lowest λ that maximises #(above ≥ λ) + #(below < λ): λ1 for facts and corruptions, λ_opt for labels."""
-    cuts = np.unique(np.append(above, below))
-    return float(cuts[np.argmax(np.searchsorted(np.sort(below), cuts) - np.searchsorted(np.sort(above), cuts))])
-
-
-class Mixture:
-    """Two Gaussians fitted by EM to the facts' scores, the false one held at the corruptions' mean and deviation."""
-
-    def __init__(self, scores: Column, corrupted: Column) -> None:
-        self.false = float(corrupted.mean()), max(float(corrupted.std()), 1e-6)
-        chances = (scores >= best_cut(scores, corrupted)).astype(float)
-        for _ in range(200):
-            self.share = float(np.clip(chances.mean(), 1e-6, 1 - 1e-6))
-            mean = float(np.average(scores, weights=chances + 1e-12))
-            self.true = mean, max(math.sqrt(np.average((scores - mean) ** 2, weights=chances + 1e-12)), 1e-6)
-            chances = self.chances(scores)
-            if abs(chances.mean() - self.share) < 1e-6:
-                break
-
-    @property
-    def separates(self) -> bool:
-        return self.true[0] > self.false[0]
-
-    def chances(self, scores: Column) -> Column:
-        true, false = (
-            -(((scores - mean) / spread) ** 2) / 2 - math.log(spread) for mean, spread in (self.true, self.false)
-        )
-        return np.asarray(special.expit(true - false + special.logit(self.share)))
-
-    def cut(self, scores: Column) -> float:
-        """λ1′: the cut with the most right labels if the mixture is right."""
-        cuts = np.linspace(scores.min(), scores.max(), 2_000)
-        true, false = (special.ndtr((cuts - mean) / spread) for mean, spread in (self.true, self.false))
-        return float(cuts[np.argmax(self.share * (1 - true) + (1 - self.share) * false)])
-
-
-def threshold(name: str, scores: Column, corrupted: Column, judged: tuple[Column, Column] | None = None) -> float:
-    """`judged` are the scores of the facts that people found right, and of those that they found wrong."""
-    if name == "globalopt" and judged:
-        return best_cut(*judged)
-    if name == "z-score":
-        return float(scores.mean() - 1.5 * scores.std())
-    if name == "lambda0":
-        return 0.0
-    return best_cut(scores, corrupted) if name == "lambda1" else Mixture(scores, corrupted).cut(scores)
-
-
-def strata(chances: Column) -> Column:
-    """Facts grouped by their chance of being right. Those that cannot be judged, with NaN, are a group too."""
-    return np.where(np.isnan(chances), 5, np.digitize(chances, [0.3, 0.7, 0.93, 0.985]))
-
-
-def allocation(groups: Column, chances: Column, weights: Column, count: int) -> Column:
-    """How many to draw from each stratum: Neyman's share, with a floor on the variance in case the audit is wrong."""
-    sizes, mass = np.bincount(groups, minlength=6), np.bincount(groups, weights, 6)
-    means = np.clip(np.bincount(groups, np.nan_to_num(chances, nan=0.9), 6) / np.maximum(sizes, 1), 0.03, 0.97)
-    merit, drawn = mass * np.sqrt(means * (1 - means)), np.zeros(6, np.int64)
-    for _ in range(min(count, len(groups))):
-        drawn[np.argmax(np.where(drawn < sizes, merit / (drawn + 0.01), -1))] += 1
-    return drawn
-
-
-def stratified(groups: Column, right: Column, weights: Column, shares: dict[int, float]) -> tuple[float, list[float]]:
-    """The mean of the strata's means, and a Wilson interval at the sample's effective size."""
-    accuracy = variance = 0.0
-    for group, share in shares.items():
-        own = weights[groups == group]
-        size = own.sum() ** 2 / (own**2).sum()
-        mean = float(np.average(right[groups == group], weights=own))
-        # A stratum in which all agreed is not therefore certain.
-        smooth = (mean * size + 0.25) / (size + 0.5)
-        accuracy, variance = accuracy + share * mean, variance + share**2 * smooth * (1 - smooth) / size
-    count = max(accuracy * (1 - accuracy) / variance, 1) if 0 < accuracy < 1 - 1e-9 else len(groups)
-    return accuracy, wilson(min(accuracy, 1), count)

@@ -1,14 +1,14 @@
-"""The evidence for and against a triple, as features. None of them sees the triple itself."""
+"""What the graph says for and against some triples, leaving each triple itself out. `signals` names the parts."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from kgneo.audit.association import FIT, LIKENESS, associations
+from kgneo.audit.association import associations
 from kgneo.language.fold import HAN, fold, has_han
 from kgneo.language.words import terms
 from kgneo.maths import compiled, vectors
@@ -16,195 +16,225 @@ from kgneo.maths.arrays import Column
 from kgneo.maths.embedding import Embedding
 from kgneo.maths.hashing import mix
 from kgneo.maths.top import best_in_groups
-from kgneo.maths.triples import Facts, Paths, Triples
+from kgneo.maths.triples import Facts, Triples, inverted, step_of
 from kgneo.maths.vectors import Matrix
 
-TRAITS = 64
-PEERS = 30
-RULE_SLOTS = 1 << 21
-_SIDES, _FAMILIES = ("head", "tail"), ("facts", "types", "words")
-# Each feature, with the kind of reason that it counts towards.
-FEATURES = {
-    "relation": "relation",
-    **{
-        name: kind
-        for side in _SIDES
-        for name, kind in (
-            (f"{side} values", "conflict"),
-            (f"{side} usual values", "conflict"),
-            (f"{side} one-valued", "conflict"),
-            (f"{side} degree", "degrees"),
-        )
-    },
-    **{
-        f"{side} {family} {measure}": "type" if measure in FIT else "text" if family == "words" else "peers"
-        for side in _SIDES
-        for family in _FAMILIES
-        for measure in LIKENESS + FIT
-    },
-    **dict.fromkeys(("name overlap", "tail in head's text", "head in tail's text", "text overlap"), "text"),
-    "loop": "type",
-    **dict.fromkeys(("direct", "paths", "resource", "closeness"), "paths"),
-    **dict.fromkeys(("direct rule", "best rule", "mean rule", "rules"), "paths"),
-    **dict.fromkeys(("score", "cosine", "head peer", "head lead", "tail peer", "tail lead"), "embedding"),
-}
+TRAIT_FAMILIES = ("facts", "types", "words")
+# These two bound the time spent on a hub.
+MAX_TRAITS = 64
+MAX_PEERS = 30
+SHAPE_CHARACTERS = 6
+# A hub's count is one less for its facts than for other triples, which trees would learn if it were exact. So counts
+# are multiplied by a pseudo-random factor whose log spans this much.
+JITTER = 0.4
 
 
 @dataclass
-class Described:
+class EntityText:
     """What is known of an entity besides its facts."""
 
     name: str
-    text: str
+    description: str
     types: Sequence[str]
 
 
-def shape(name: str) -> str:
+class TextVectors(NamedTuple):
+    """Sparse matrices of shape (entities, words)."""
+
+    # The TF-IDF unit vector of the name, and its squares, which add up to 1.
+    names: Matrix
+    name_shares: Matrix
+    # The presence of each word in the name and description, and their TF-IDF unit vector.
+    words: Matrix
+    texts: Matrix
+
+
+class Cardinality(NamedTuple):
+    """For each relation: how many tails a head has on average, and the share of heads that have exactly one."""
+
+    mean_values: Column
+    functionality: Column
+
+
+def word_shape(name: str) -> str:
     """`10-30天` has the shape `0-0字`, and `Heat 2` the shape `a 0`."""
-    plain = re.sub(r"\d[\d.,]*", "0", re.sub(r"[^\W\d]+(?: [^\W\d]+)*", "a", name))
-    return (plain.replace("a", "字") if re.search(f"[{HAN}]", name) else plain)[:6]
+    shape = re.sub(r"\d[\d.,]*", "0", re.sub(r"[^\W\d]+(?: [^\W\d]+)*", "a", name))
+    return (shape.replace("a", "字") if re.search(f"[{HAN}]", name) else shape)[:SHAPE_CHARACTERS]
 
 
-def _pruned(rows: Matrix) -> Matrix:
+def _pruned(traits: Matrix) -> Matrix:
     """Only traits that several entities have; a hub keeps an arbitrary few."""
-    owners, traits = rows.nonzero()
-    shared = np.bincount(traits)[traits] > 1 if len(traits) else np.zeros(0, bool)
-    owners, traits = owners[shared], traits[shared]
-    kept = best_in_groups(owners, (mix([traits]) >> np.uint64(40)).astype(np.int64), TRAITS)
-    return vectors.matrix(owners[kept], traits[kept], 1, rows.shape)
+    rows, columns = traits.nonzero()
+    shared = np.bincount(columns)[columns] > 1 if len(columns) else np.zeros(0, bool)
+    rows, columns = rows[shared], columns[shared]
+    kept = best_in_groups(rows, (mix([columns]) >> np.uint64(40)).astype(np.int64), MAX_TRAITS)
+    return vectors.matrix(rows[kept], columns[kept], 1, traits.shape)
+
+
+def _cardinality(facts: Facts) -> Cardinality:
+    counts, relations = facts.tail_counts(facts.sorted), facts.sorted[:, 1]
+    heads = np.maximum(np.bincount(relations, 1 / counts, facts.relations), 1e-9)
+    single_valued = np.bincount(relations, counts == 1, facts.relations)
+    return Cardinality(np.diff(facts.relation_starts) / heads, single_valued / heads)
 
 
 class Evidence:
-    def __init__(self, facts: Facts, described: Sequence[Described]) -> None:
-        self.facts, self.described = facts, described
+    """The statistics of a whole graph.
+
+    Each family of `traits` has shape (entities, traits): an entity's facts; its types, the shape of its name and the
+    relations that it has; or its words. `base_rates` are the shares of the ends of facts that have each trait.
+    """
+
+    def __init__(self, facts: Facts, entities: Sequence[EntityText]) -> None:
+        self.facts, self.entities = facts, entities
         starts, _, neighbours, steps = facts.adjacency
         owners = np.repeat(np.arange(facts.size), np.diff(starts))
-        self._values, traits = np.unique(steps.astype(np.int64) * facts.size + neighbours, return_inverse=True)
+        self._fact_keys, fact_traits = np.unique(self._keys(steps, neighbours), return_inverse=True)
+        # The first traits of the family `types` are the steps.
         vocabulary: dict[Any, int] = {step: step for step in range(2 * facts.relations)}
-        kinds = vectors.presence(([*one.types, (shape(one.name),)] for one in described), vocabulary)
+        types = vectors.presence(([*entity.types, (word_shape(entity.name),)] for entity in entities), vocabulary)
         vocabulary = {}
-        words = vectors.presence((terms(f"{one.name} {one.text}") for one in described), vocabulary)
-        self._names = vectors.tf_idf(vectors.presence((terms(one.name) for one in described), vocabulary, grow=False))
-        self._words, self._squares, self._texts = words, self._names.power(2), vectors.tf_idf(words)
-        self._traits = [
-            _pruned(vectors.matrix(owners, traits, 1, (facts.size, len(self._values)))),
-            _pruned(Matrix(kinds + vectors.matrix(owners, steps, 1, kinds.shape))),
-            _pruned(words),
-        ]
-        self._commonness = [(one.T @ facts.degrees / facts.degrees.sum()).astype(np.float32) for one in self._traits]
+        words = vectors.presence((terms(f"{entity.name} {entity.description}") for entity in entities), vocabulary)
+        names = vectors.tf_idf(vectors.presence((terms(entity.name) for entity in entities), vocabulary, grow=False))
+        self.text = TextVectors(names, names.power(2), words, vectors.tf_idf(words))
+        self.traits = {
+            "facts": _pruned(vectors.matrix(owners, fact_traits, 1, (facts.size, len(self._fact_keys)))),
+            "types": _pruned(Matrix(types + vectors.matrix(owners, steps, 1, types.shape))),
+            "words": _pruned(words),
+        }
+        self.base_rates = {
+            family: (traits.T @ facts.degrees / facts.degrees.sum()).astype(np.float32)
+            for family, traits in self.traits.items()
+        }
+
+    def _keys(self, steps: Column, neighbours: Column) -> Column:
+        return steps.astype(np.int64) * self.facts.size + neighbours
+
+    def fact_traits(self, steps: Column, neighbours: Column) -> Column:
+        """The trait of having each neighbour by each step."""
+        return np.asarray(np.searchsorted(self._fact_keys, self._keys(steps, neighbours)))
 
     @cached_property
-    def _sides(self) -> list[tuple[Facts, Column, Column]]:
-        """For heads and then tails: how many values each relation gives one on average, and how often just one."""
-        found = []
-        for side in (self.facts, self.facts.reversed):
-            counts = np.subtract(*side.slots(side.sorted)[::-1])
-            holders = np.maximum(np.bincount(side.sorted[:, 1], 1 / counts, side.relations), 1e-9)
-            single = np.bincount(side.sorted[:, 1], counts == 1, side.relations)
-            found.append((side, np.diff(side.relation_starts) / holders, single / holders))
-        return found
+    def forward_cardinality(self) -> Cardinality:
+        return _cardinality(self.facts)
+
+    @cached_property
+    def inverse_cardinality(self) -> Cardinality:
+        return _cardinality(self.facts.reversed)
 
     def namesakes(self) -> Column:
         """A number for each entity, shared by those with the same last word, or the same two last Han characters."""
-        names = (fold(one.name) for one in self.described)
-        return np.unique(
-            [one[-2:] if has_han(one[-1:]) else one.rpartition(" ")[2] for one in names], return_inverse=True
-        )[1]
+        names = (fold(entity.name) for entity in self.entities)
+        endings = [name[-2:] if has_han(name[-1:]) else name.rpartition(" ")[2] for name in names]
+        return np.unique(endings, return_inverse=True)[1]
 
-    def own(self, triples: Triples, hidden: Column) -> tuple[Column, Paths]:
-        """The features that nothing is fitted for, and the paths.
 
-        A row of `hidden` has the head or the tail that the triple is taken to have replaced, and else -1.
-        """
-        held, kinds = self.facts.holds(triples), triples[:, 1]
-        # A hub's count is one less for its facts than for other triples, which trees would learn if it were exact.
-        blur = np.exp(0.4 * ((mix(list(triples.T)) >> np.uint64(8) & np.uint64(1023)) / 1023 - 0.5))
-        counts: list[Column] = [kinds]
-        likeness = []
-        for inverse, (side, usual, single) in enumerate(self._sides):
-            turned = np.ascontiguousarray(triples[:, ::-1]) if inverse else triples
-            start, end = side.slots(turned)
-            lost = hidden[:, 1 - inverse]
-            out = held | (lost >= 0)
-            counts += [
-                (end - start - out) * blur,
-                usual[kinds],
-                single[kinds],
-                (side.degrees[turned[:, 0]] - out) * blur,
-            ]
-            step = 2 * kinds.astype(np.int64) + inverse
-            trait = np.searchsorted(self._values, step * side.size + np.where(held, turned[:, 2], lost))
-            own_traits = np.where(out, trait, -1), step, np.full(len(step), -1)
-            for traits, common, own in zip(self._traits, self._commonness, own_traits, strict=True):
-                likeness.append(associations(side, traits, common, turned, own, hidden[:, inverse].copy()))
-        heads, tails = triples[:, 0], triples[:, 2]
-        squares = self._squares
-        pairs = ((self._names, self._names), (self._words, squares), (squares, self._words), (self._texts, self._texts))
-        more = [_row_products(first[heads], second[tails]) for first, second in pairs] + [heads == tails]
-        paths = self.facts.paths(triples, hidden)
-        rows, direct = paths.rows, paths.middle < 0
-        closeness = ~direct / np.log(2 + self.facts.degrees[paths.middle])
-        more += [
-            np.bincount(rows, one, len(triples)) for one in (direct, ~direct, paths.resource * blur[rows], closeness)
-        ]
-        return np.column_stack([one.astype(np.float32, copy=False) for one in (*counts, *likeness, *more)]), paths
+class Batch:
+    """Some triples to judge. Every array that it gives has shape (triples,).
 
-    def embedded(self, embedding: Embedding, triples: Triples, hidden: Column) -> Column:
-        """The score; the ends' cosine; and for each end, its nearest peer and its lead over the best rival."""
-        units, scores = embedding.units, embedding.scores(triples)
-        columns = [scores, np.einsum("ij,ij->i", units[triples[:, 0]], units[triples[:, 2]])]
-        for side, end in ((self.facts.reversed, 0), (self.facts, 2)):
-            turned = triples if end else np.ascontiguousarray(triples[:, ::-1])
-            peers = _nearest_peers(
-                triples[:, end].copy(), hidden[:, end // 2].copy(), *side.slots(turned), side.sorted, units
+    A row of `hidden` has the head or the tail that the triple is taken to have replaced, and else -1.
+    """
+
+    def __init__(self, evidence: Evidence, triples: Triples, hidden: Column) -> None:
+        self.facts, self.text = evidence.facts, evidence.text
+        self.heads, self.relations, self.tails = triples.T
+        self.paths = self.facts.paths(triples, hidden)
+        uniform = (mix(list(triples.T)) >> np.uint64(8) & np.uint64(1023)) / 1023
+        self._jitter = np.exp(JITTER * (uniform - 0.5))
+        self.head = End(evidence, triples, hidden, self._jitter, inverse=False)
+        self.tail = End(evidence, inverted(triples), hidden[:, ::-1], self._jitter, inverse=True)
+
+    def products(self, of_heads: Matrix, of_tails: Matrix) -> Column:
+        """The dot product of the head's row of one matrix and the tail's row of another."""
+        return np.asarray(of_heads[self.heads].multiply(of_tails[self.tails]).sum(1))
+
+    def sum_over_paths(self, values: Column) -> Column:
+        return np.bincount(self.paths.rows, values, len(self.heads))
+
+    def resource_allocation(self) -> Column:
+        return self.sum_over_paths(self.paths.resource * self._jitter[self.paths.rows])
+
+    def adamic_adar(self) -> Column:
+        weights = 1 / np.log(2 + self.facts.degrees[self.paths.middle])
+        return self.sum_over_paths(np.where(self.paths.is_direct, 0, weights))
+
+
+class End:
+    """What is known of the triples' heads. For the tails, the triples are given inverted."""
+
+    def __init__(self, evidence: Evidence, triples: Triples, hidden: Column, jitter: Column, inverse: bool) -> None:
+        facts = evidence.facts.reversed if inverse else evidence.facts
+        cardinality = evidence.inverse_cardinality if inverse else evidence.forward_cardinality
+        heads, relations, tails = triples.T
+        hidden_heads, hidden_tails = hidden.T
+        is_fact = facts.holds(triples)
+        # Either the triple itself or the fact that it replaced is left out of the head's counts.
+        leaves_one_out = is_fact | (hidden_tails >= 0)
+        left_out = np.where(leaves_one_out, 1, 0)
+        self.other_values = (facts.tail_counts(triples) - left_out) * jitter
+        self.degree = (facts.degrees[heads] - left_out) * jitter
+        self.mean_values = cardinality.mean_values[relations]
+        self.functionality = cardinality.functionality[relations]
+
+        steps = step_of(relations.astype(np.int64), inverse)
+        leaking_traits = {
+            "facts": np.where(leaves_one_out, evidence.fact_traits(steps, np.where(is_fact, tails, hidden_tails)), -1),
+            "types": steps,
+            "words": np.full(len(steps), -1),
+        }
+        self.associations = {
+            family: associations(
+                facts, traits, evidence.base_rates[family], triples, leaking_traits[family], hidden_heads.copy()
             )
-            rival = triples.copy()
-            rival[:, end] = peers[1]
-            columns += [peers[0], np.where(peers[1] >= 0, scores - embedding.scores(rival), np.nan)]
-        return np.column_stack(columns).astype(np.float32)
+            for family, traits in evidence.traits.items()
+        }
 
 
-def _row_products(first: Matrix, second: Matrix) -> Column:
-    return np.asarray(first.multiply(second).sum(1))
+class NearestPeer(NamedTuple):
+    """An end's cosine with the nearest other value in its place, and the triple's lead in score over that one's."""
+
+    cosine: Column
+    margin: Column
+
+
+class EmbeddingScores(NamedTuple):
+    """Each triple's score, the cosine of its ends, and each end's nearest peer."""
+
+    score: Column
+    cosine: Column
+    head: NearestPeer
+    tail: NearestPeer
+
+
+def embedding_scores(facts: Facts, embedding: Embedding, triples: Triples, hidden: Column) -> EmbeddingScores:
+    units, scores = embedding.units, embedding.scores(triples)
+
+    def nearest_peer(column: int, hidden_ends: Column, side: Facts, oriented: Triples) -> NearestPeer:
+        ends = triples[:, column].copy()
+        cosines, peers = _nearest_peers(ends, hidden_ends.copy(), *side.slots(oriented), side.sorted, units)
+        rivals = triples.copy()
+        rivals[:, column] = peers
+        return NearestPeer(cosines, np.where(peers >= 0, scores - embedding.scores(rivals), np.nan))
+
+    return EmbeddingScores(
+        score=scores,
+        cosine=np.einsum("ij,ij->i", units[triples[:, 0]], units[triples[:, 2]]),
+        head=nearest_peer(0, hidden[:, 0], facts.reversed, inverted(triples)),
+        tail=nearest_peer(2, hidden[:, 1], facts, triples),
+    )
 
 
 @compiled.fast
 def _nearest_peers(ends: Any, hidden: Any, lows: Any, highs: Any, facts: Any, units: Any) -> Any:
-    """For each entity, the cosine with the nearest other in its slot, and which that is."""
+    """For each entity, the cosine with the nearest other in its slot, and which that is; else -2 and -1."""
     cosines, nearest = np.full(len(ends), -2, np.float32), np.full(len(ends), -1, np.int32)
     for row in range(len(ends)):
-        own = units[ends[row]]
-        for at in range(lows[row], highs[row], 1 + (highs[row] - lows[row]) // PEERS):
-            other, cosine = units[facts[at, 2]], np.float32(0)
-            for i in range(len(own)):
-                cosine += own[i] * other[i]
-            if facts[at, 2] != ends[row] and facts[at, 2] != hidden[row] and cosine > cosines[row]:
-                cosines[row], nearest[row] = cosine, facts[at, 2]
+        vector = units[ends[row]]
+        for index in range(lows[row], highs[row], 1 + (highs[row] - lows[row]) // MAX_PEERS):
+            peer = facts[index, 2]
+            other, cosine = units[peer], np.float32(0)
+            for i in range(len(vector)):
+                cosine += vector[i] * other[i]
+            if peer != ends[row] and peer != hidden[row] and cosine > cosines[row]:
+                cosines[row], nearest[row] = cosine, peer
     return cosines, nearest
-
-
-def rule_keys(triples: Triples, paths: Paths) -> tuple[Column, Column]:
-    """(row, rule) for each distinct shape of path that joins a triple's ends. A rule is hashed with the relation."""
-    rows = paths.rows
-    rules = (mix([triples[rows, 1], paths.first, paths.second + 1]) >> np.uint64(20)).astype(np.int64) % (
-        RULE_SLOTS // 2
-    )
-    # Direct facts have the upper half of the slots.
-    keys = np.unique(rows.astype(np.int64) * RULE_SLOTS + rules + (paths.middle < 0) * (RULE_SLOTS // 2))
-    return keys // RULE_SLOTS, keys % RULE_SLOTS
-
-
-def rule_weights(rules: Column, real: Column, odds: float) -> Column:
-    """For each rule, the log of how much likelier it joins the ends of a fact than of an error."""
-    facts, errors = (np.bincount(rules[side], minlength=RULE_SLOTS) for side in (real, ~real))
-    return np.asarray(np.log((facts + 1.0) / (errors * odds + 1.0)), np.float32)
-
-
-def ruled(rows: Column, rules: Column, weights: Column, count: int) -> Column:
-    """The best direct rule; and the best, mean and sum of all rules."""
-    found, direct = np.full((count, 4), np.nan, np.float32), rules >= RULE_SLOTS // 2
-    np.fmax.at(found[:, 0], rows[direct], weights[direct])
-    np.fmax.at(found[:, 1], rows, weights)
-    found[:, 3] = np.bincount(rows, weights, count)
-    found[:, 2] = found[:, 3] / np.maximum(np.bincount(rows, minlength=count), 1)
-    return found

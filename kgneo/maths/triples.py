@@ -12,11 +12,27 @@ from kgneo.maths.arrays import Column
 
 # Rows of (head, relation, tail).
 Triples = NDArray[np.int32]
-PATHS = 40
+MAX_PATHS = 40
+
+
+def inverted(triples: Triples) -> Triples:
+    """Heads and tails exchanged."""
+    return np.ascontiguousarray(triples[:, ::-1])
+
+
+def step_of(relations: Column, inverse: bool) -> Column:
+    """Directed relations as numbers, which is the form that a `Slot` takes in arrays: 2·relation, plus 1 if inverse."""
+    return 2 * relations + 1 if inverse else 2 * relations
+
+
+def triple_of(starts: Column, steps: Column, ends: Column) -> Triples:
+    """The facts that some steps follow, in shape (..., 3)."""
+    triples = np.stack([starts, steps // 2, ends], -1)
+    return np.where((steps % 2 == 1)[..., None], triples[..., ::-1], triples)
 
 
 class Paths(NamedTuple):
-    """The paths of row i are those from `starts[i]`. A step is 2·relation, plus 1 against its direction.
+    """The paths of row i are those from `starts[i]`. `first` and `second` are steps; see `step_of`.
 
     A direct fact has -1 as its `middle` and `second`. `resource` is what reaches the tail by even splits.
     """
@@ -26,6 +42,10 @@ class Paths(NamedTuple):
     middle: Column
     second: Column
     resource: Column
+
+    @property
+    def is_direct(self) -> Column:
+        return self.middle < 0
 
     @property
     def rows(self) -> Column:
@@ -54,7 +74,7 @@ class Facts:
 
     @cached_property
     def reversed(self) -> "Facts":
-        return Facts(np.ascontiguousarray(self.triples[:, ::-1]), self.size, self.relations)
+        return Facts(inverted(self.triples), self.size, self.relations)
 
     @cached_property
     def sorted(self) -> Triples:
@@ -78,6 +98,11 @@ class Facts:
         low = self.keys(triples) - triples[:, 2]
         return np.searchsorted(self._keys, low), np.searchsorted(self._keys, low + self.size)
 
+    def tail_counts(self, triples: Triples) -> Column:
+        """How many tails each triple's head has by its relation."""
+        start, end = self.slots(triples)
+        return np.asarray(end - start)
+
     @cached_property
     def relation_starts(self) -> Column:
         return np.searchsorted(self.sorted[:, 1], np.arange(self.relations + 1))
@@ -94,40 +119,43 @@ class Facts:
         A look-alike error has a head or tail drawn, by frequency, from that slot of that relation. Namesakes are
         entities with one number in `names`.
         """
-        made, rows = triples.copy(), np.arange(len(triples))
-        ends = 2 * rng.integers(2, size=len(made))
+        corrupted, rows = triples.copy(), np.arange(len(triples))
+        ends = 2 * rng.integers(2, size=len(corrupted))
         if kind == "look-alike":
-            low, high = self.relation_starts[made[:, 1]], self.relation_starts[made[:, 1] + 1]
-            made[rows, ends] = self.sorted[rng.integers(low, high), ends]
+            low, high = self.relation_starts[corrupted[:, 1]], self.relation_starts[corrupted[:, 1] + 1]
+            corrupted[rows, ends] = self.sorted[rng.integers(low, high), ends]
         elif kind == "uniform":
-            made[rows, ends] = rng.choice(np.flatnonzero(self.degrees), len(made))
+            corrupted[rows, ends] = rng.choice(np.flatnonzero(self.degrees), len(corrupted))
         elif kind == "neighbour":
             starts, _, neighbours, _ = self.adjacency
-            made[:, 2] = neighbours[rng.integers(starts[made[:, 0]], starts[made[:, 0] + 1])]
+            corrupted[:, 2] = neighbours[rng.integers(starts[corrupted[:, 0]], starts[corrupted[:, 0] + 1])]
         elif kind == "namesake":
             assert names is not None
             order = np.argsort(names, kind="stable")
-            low, high = (np.searchsorted(names[order], names[made[rows, ends]], side) for side in ("left", "right"))
-            made[rows, ends] = order[rng.integers(low, high)]
+            low, high = (
+                np.searchsorted(names[order], names[corrupted[rows, ends]], side) for side in ("left", "right")
+            )
+            corrupted[rows, ends] = order[rng.integers(low, high)]
         elif kind == "swapped":
-            made = np.ascontiguousarray(made[:, ::-1])
+            corrupted = inverted(corrupted)
         else:
-            made[:, 1] = rng.choice(self.triples[:, 1], len(made))
-        new = ~self.holds(made)
-        return made[new], rows[new]
+            corrupted[:, 1] = rng.choice(self.triples[:, 1], len(corrupted))
+        new = ~self.holds(corrupted)
+        return corrupted[new], rows[new]
 
     @cached_property
     def adjacency(self) -> tuple[Column, Column, Column, Column]:
         """(starts, ranks, neighbours, steps): each entity's facts, its least connected neighbours first."""
-        heads, kinds, tails = self.triples.T
+        heads, relations, tails = self.triples.T
         nodes, others = np.append(heads, tails), np.append(tails, heads)
         ranks = np.argsort(np.argsort(self.degrees, kind="stable")).astype(np.int32)[others]
         order = np.argsort(nodes.astype(np.int64) * self.size + ranks, kind="stable")
+        steps = np.append(step_of(relations, inverse=False), step_of(relations, inverse=True))
         starts = np.append(0, np.cumsum(self.degrees))
-        return starts, ranks[order], others[order], np.append(2 * kinds, 2 * kinds + 1)[order]
+        return starts, ranks[order], others[order], steps[order]
 
     def paths(self, triples: Triples, hidden: Column | None = None) -> Paths:
-        """Up to PATHS for each triple, through the least connected middles first.
+        """Up to MAX_PATHS for each triple, through the least connected middles first.
 
         No path uses the triple itself, nor the fact that it replaced, whose head or tail is in its row of `hidden`.
         """
@@ -142,38 +170,38 @@ def nothing_hidden(triples: Triples) -> Column:
 @compiled.exact
 def _paths(triples: Any, hidden: Any, starts: Any, ranks: Any, neighbours: Any, steps: Any, held: Any) -> Any:
     bounds, count = np.zeros(len(triples) + 1, np.int64), 0
-    found = np.empty((3, 4 * len(triples) + PATHS), np.int32)
+    table = np.empty((3, 4 * len(triples) + MAX_PATHS), np.int32)
     for row in range(len(triples)):
-        if count + PATHS > found.shape[1]:
-            found = np.concatenate((found, found), axis=1)
+        if count + MAX_PATHS > table.shape[1]:
+            table = np.concatenate((table, table), axis=1)
         head, relation, tail = triples[row]
         flip = starts[tail + 1] - starts[tail] < starts[head + 1] - starts[head]
         near, far = (tail, head) if flip else (head, tail)
-        limit, place = count + PATHS, starts[far]
-        for at in range(starts[near], starts[near + 1]):
-            if neighbours[at] == far and steps[at] ^ flip != 2 * relation and near != far and count < limit:
-                found[0, count], found[1, count], found[2, count] = steps[at] ^ flip, -1, -1
+        limit, cursor = count + MAX_PATHS, starts[far]
+        for edge in range(starts[near], starts[near + 1]):
+            if neighbours[edge] == far and steps[edge] ^ flip != 2 * relation and near != far and count < limit:
+                table[0, count], table[1, count], table[2, count] = steps[edge] ^ flip, -1, -1
                 count += 1
-        for at in range(starts[near], starts[near + 1]):
+        for edge in range(starts[near], starts[near + 1]):
             if count == limit:
                 break
-            if neighbours[at] == far or neighbours[at] == near:
+            if neighbours[edge] == far or neighbours[edge] == near:
                 continue
-            place += np.searchsorted(ranks[place : starts[far + 1]], ranks[at])
-            other = place
-            while other < starts[far + 1] and ranks[other] == ranks[at] and count < limit:
-                first, second = (steps[other], steps[at]) if flip else (steps[at], steps[other])
-                found[0, count], found[1, count], found[2, count] = first, neighbours[at], second ^ 1
+            cursor += np.searchsorted(ranks[cursor : starts[far + 1]], ranks[edge])
+            other = cursor
+            while other < starts[far + 1] and ranks[other] == ranks[edge] and count < limit:
+                first, second = (steps[other], steps[edge]) if flip else (steps[edge], steps[other])
+                table[0, count], table[1, count], table[2, count] = first, neighbours[edge], second ^ 1
                 count += not (
-                    (first == 2 * relation and neighbours[at] == hidden[row, 1])
-                    or (second ^ 1 == 2 * relation and neighbours[at] == hidden[row, 0])
+                    (first == 2 * relation and neighbours[edge] == hidden[row, 1])
+                    or (second ^ 1 == 2 * relation and neighbours[edge] == hidden[row, 0])
                 )
                 other += 1
         bounds[row + 1] = count
     resource = np.empty(count, np.float32)
     for row in range(len(triples)):
         share = 1 / max(starts[triples[row, 0] + 1] - starts[triples[row, 0]] - held[row], 1)
-        for at in range(bounds[row], bounds[row + 1]):
-            middle = found[1, at]
-            resource[at] = share if middle < 0 else share / (starts[middle + 1] - starts[middle])
-    return bounds, found[0, :count].copy(), found[1, :count].copy(), found[2, :count].copy(), resource
+        for edge in range(bounds[row], bounds[row + 1]):
+            middle = table[1, edge]
+            resource[edge] = share if middle < 0 else share / (starts[middle + 1] - starts[middle])
+    return bounds, table[0, :count].copy(), table[1, :count].copy(), table[2, :count].copy(), resource

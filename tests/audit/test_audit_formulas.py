@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
 
-from kgneo.audit import estimate, published
-from kgneo.audit.evidence import Described, Evidence
+from kgneo.audit import published, sampling, thresholds
+from kgneo.audit.evidence import Batch, EntityText, Evidence
+from kgneo.audit.signals import GRAPH_SIGNALS, REASONS
+from kgneo.language.messages import entries
 from kgneo.maths.intervals import wilson
 from kgneo.maths.metrics import roc_auc
 from kgneo.maths.scoring import GAMMA, MODELS, score
@@ -72,36 +74,37 @@ def test_paths_equal_their_plain_twin():
 
 
 def test_a_facts_evidence_is_what_it_would_be_without_the_fact(clubs):
-    from kgneo.audit.evidence import FEATURES
-
-    described, asked = [Described(f"e{at}", f"club{at // 30}", []) for at in range(300)], clubs.triples[100:101]
+    described, asked = [EntityText(f"e{at}", f"club{at // 30}", []) for at in range(300)], clubs.triples[100:101]
     graphs = clubs, Facts(np.delete(clubs.triples, 100, axis=0), 300, 3)
-    held, absent = (Evidence(one, described).own(asked, nothing_hidden(asked))[0][0] for one in graphs)
-    exact = [
-        at
-        for at, name in enumerate(FEATURES)
-        if name.endswith(("values", "degree", "words lift", "words confidence", "paths")) and "usual" not in name
-    ]
-    assert held[exact] == pytest.approx(absent[exact], rel=1e-5)
+    held, absent = (Batch(Evidence(facts, described), asked, nothing_hidden(asked)) for facts in graphs)
+    endings = ("values", "degree", "words lift", "words confidence", "paths")
+    exact = [signal for signal in GRAPH_SIGNALS if signal.name.endswith(endings) and "usual" not in signal.name]
+    assert len(exact) == 9
+    for signal in exact:
+        assert signal.compute(held) == pytest.approx(signal.compute(absent), rel=1e-5), signal.name
+
+
+def test_every_signal_has_the_texts_of_its_reason():
+    assert {f"{kind}_{side}" for kind in REASONS.values() for side in ("for", "against")} <= set(entries("audit"))
 
 
 def test_thresholds():
     real, corrupted = np.array([0.9, 0.8, 0.7, 0.6, 0.35, 0.2]), np.array([0.5, 0.4, 0.3, 0.25, 0.15, 0.1])
-    assert estimate.threshold("lambda1", real, corrupted) == 0.6
+    assert thresholds.threshold("lambda1", real, corrupted) == 0.6
     rng = np.random.default_rng(0)
     scores, corrupted = rng.normal(size=100_000) + 1.406 * (rng.random(100_000) < 0.9), rng.normal(size=100_000)
     counted = [
-        np.mean(scores >= estimate.threshold(name, scores, corrupted))
+        np.mean(scores >= thresholds.threshold(name, scores, corrupted))
         for name in ("lambda1", "lambda1-prime", "z-score")
     ]
-    assert [*counted, estimate.Mixture(scores, corrupted).share] == pytest.approx([0.71, 0.97, 0.93, 0.9], abs=0.025)
+    assert [*counted, thresholds.Mixture(scores, corrupted).share] == pytest.approx([0.71, 0.97, 0.93, 0.9], abs=0.025)
 
 
 def test_a_judged_sample_is_unbiased_and_tighter_than_a_plain_one():
     rng, ones = np.random.default_rng(0), np.ones(20_000)
     chances = rng.beta(0.9, 0.12, 20_000)
-    right, groups = rng.random(20_000) < chances, estimate.strata(chances)
-    sizes, shares = estimate.allocation(groups, chances, ones, 200), dict(enumerate(np.bincount(groups) / 20_000))
+    right, groups = rng.random(20_000) < chances, sampling.strata(chances)
+    sizes, shares = sampling.allocation(groups, chances, ones, 200), dict(enumerate(np.bincount(groups) / 20_000))
     samples = (
         [one for group in shares for one in rng.choice(np.flatnonzero(groups == group), sizes[group])]
         for _ in range(200)
@@ -109,7 +112,7 @@ def test_a_judged_sample_is_unbiased_and_tighter_than_a_plain_one():
     found = np.array(
         [
             [mean, *span]
-            for mean, span in (estimate.stratified(groups[one], right[one], ones[one], shares) for one in samples)
+            for mean, span in (sampling.stratified(groups[one], right[one], ones[one], shares) for one in samples)
         ]
     )
     assert found[:, 0].mean() == pytest.approx(right.mean(), abs=0.004)
