@@ -13,10 +13,10 @@ def fit_choice(
     right: NDArray[np.bool_],
     importance: Floats,
     prior: Floats,
-    stiffness: Floats,
+    l2: Floats,
     signs: Floats,
 ) -> Floats:
-    """The weights that make the right options likeliest, each pulled towards its prior by its stiffness.
+    """The weights that make the right options likeliest, each pulled towards its prior by an L2 penalty.
 
     The rows of `features` are the options of all examples, `sizes` to each. Every example has one more
     option, "none of these", with a score of 0; it is the right one where no row is. A weight keeps to
@@ -24,21 +24,21 @@ def fit_choice(
     """
     example = np.repeat(np.arange(len(sizes)), sizes)
     none_right = np.bincount(example, right, len(sizes)) == 0
-    # Features on one scale converge in far fewer rounds.
-    scale = 1 / np.sqrt(features.power(2).T @ (importance / np.maximum(sizes, 1))[example] + stiffness)
+    # Features on the same scale converge in far fewer rounds.
+    scale = 1 / np.sqrt(features.power(2).T @ (importance / np.maximum(sizes, 1))[example] + l2)
 
     def loss(step: Floats) -> tuple[float, Floats]:
-        moved = step * scale
-        odds = np.exp(np.clip(features @ (prior + moved), -200, 200))
-        everything = np.bincount(example, odds, len(sizes)) + 1
-        wanted = np.bincount(example, odds * right, len(sizes)) + none_right
-        error = odds * ((importance / everything)[example] - right * (importance / wanted)[example])
-        value = importance @ np.log(everything / wanted) + stiffness @ moved**2 / 2
-        return value, (features.T @ error + stiffness * moved) * scale
+        offsets = step * scale
+        odds = np.exp(np.clip(features @ (prior + offsets), -200, 200))
+        partition = np.bincount(example, odds, len(sizes)) + 1
+        right_mass = np.bincount(example, odds * right, len(sizes)) + none_right
+        residuals = odds * ((importance / partition)[example] - right * (importance / right_mass)[example])
+        value = importance @ np.log(partition / right_mass) + l2 @ offsets**2 / 2
+        return value, (features.T @ residuals + l2 * offsets) * scale
 
     zero = -prior / scale
     bounds = optimize.Bounds(np.where(signs > 0, zero, -np.inf), np.where(signs < 0, zero, np.inf))
-    found = optimize.minimize(
+    solution = optimize.minimize(
         loss, np.zeros(len(prior)), jac=True, bounds=bounds, method="L-BFGS-B", options={"maxiter": 400}
     )
-    return np.asarray(prior + found.x * scale)
+    return np.asarray(prior + solution.x * scale)

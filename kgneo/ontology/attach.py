@@ -1,6 +1,6 @@
 """`attach`: where a new term belongs in the taxonomy. The taxonomy's own edges teach the model."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Collection
 
 import numpy as np
@@ -9,12 +9,14 @@ from scipy import sparse, special
 from kgneo import limits
 from kgneo.errors import InputError
 from kgneo.language.fold import language
+from kgneo.language.messages import message, say
 from kgneo.linking.question import Question
 from kgneo.linking.resolve import named
 from kgneo.maths.arrays import Column
 from kgneo.maths.choice import fit_choice
 from kgneo.maths.top import best
-from kgneo.ontology.taxonomy import FEATURES, PRIOR, WEIGHTS, Taxonomy, Term
+from kgneo.ontology import signals
+from kgneo.ontology.taxonomy import Taxonomy, Term
 from kgneo.plans.selection import Selection
 from kgneo.queries import query
 from kgneo.results import Parent, Reason, Results
@@ -22,125 +24,109 @@ from kgneo.store import entities, models
 from kgneo.store.connection import Store
 from kgneo.store.relations import isa_relations, tokens
 
-EXAMPLES, RIVALS = 1_500, 300
-LEAST_EXAMPLES = 30
+# Training places up to this many terms, each among its parents and the nodes that the priors score highest.
+MAX_EXAMPLES, HARD_NEGATIVES = 1_500, 300
+MIN_EXAMPLES = 30
+# One example in this many loses its description, since a new term may have none.
+UNDESCRIBED_EVERY = 5
+# Every option gets this much, which keeps "none of these" out of the running.
+BIAS = 20
+# The weight of the share of a term's clicked items that are of the parent's kind. No script fits it.
 CLICKS_WEIGHT = 8.0
-_TEXTS = {
-    "lexical": ("how the two are spelled", "两者的字面关系"),
-    "description": ("what the description says it is", "描述中的定义"),
-    "semantic": ("how near the two are in meaning", "两者的语义相近程度"),
-    "structural": ("how like the parent's other children it is", "与该父类的其他子类是否相像"),
-    "clicks": ("people who search for it click this kind of thing", "搜索它的人点击的是这一类条目"),
-}
 
 
-def taxonomy(store: Store, lang: str) -> Taxonomy:
+def read_taxonomy(store: Store, lang: str) -> Taxonomy:
     """Every entity in an isA fact, or that stands for a type. Past the limit, those with most children."""
 
     def read() -> Taxonomy:
         edges = store.value(query("ontology/isa"), isa=isa_relations(store))
-        counts: dict[str, int] = defaultdict(int)
-        for child, parent in edges:
-            counts[parent], counts[child] = counts[parent] + 1, counts[child]
-        wanted = sorted(counts, key=lambda one: (-counts[one], one))[: limits.TAXONOMY_TERMS]
-        found = entities.read(store, sorted({*wanted, *tokens(store)["types"]}))
-        if not found:
-            raise InputError("The graph has no taxonomy: no isA facts. Load some, naming their relation with --isa.")
-        ids = sorted(found)
-        numbers = {one: at for at, one in enumerate(ids)}
-        pairs = sorted(
-            {(numbers[child], numbers[parent]) for child, parent in edges if child in numbers and parent in numbers}
-        )
-        return Taxonomy(
-            ids,
-            [
-                Term(
-                    found[one].name(lang),
-                    found[one].description(lang),
-                    found[one].texts("name") + found[one].texts("aliases"),
-                )
-                for one in ids
-            ],
-            np.array(pairs, int).reshape(-1, 2),
-        )
+        children = Counter(parent for _, parent in edges)
+        largest = sorted({end for edge in edges for end in edge}, key=lambda end: (-children[end], end))
+        nodes = entities.read(store, sorted({*largest[: limits.TAXONOMY_TERMS], *tokens(store)["types"]}))
+        if not nodes:
+            raise InputError(message("ontology.no_taxonomy"))
+        ids = sorted(nodes)
+        rows = {entity_id: row for row, entity_id in enumerate(ids)}
+        pairs = sorted({(rows[child], rows[parent]) for child, parent in edges if child in rows and parent in rows})
+        terms = [
+            Term(node.name(lang), node.description(lang), node.texts("name") + node.texts("aliases"))
+            for node in map(nodes.__getitem__, ids)
+        ]
+        return Taxonomy(ids, terms, np.array(pairs, int).reshape(-1, 2))
 
-    if ("taxonomy", lang) not in store.live:
-        store.live["taxonomy", lang] = read()
-    known: Taxonomy = store.live["taxonomy", lang]
-    return known
+    return store.live.value(("taxonomy", lang), read)
 
 
-def fit(known: Taxonomy) -> tuple[Column, int]:
-    """The weights, and how many terms taught them.
-
-    Each is placed with its own edges hidden, one in five undescribed.
-    """
-    rng, rows, rights = np.random.default_rng(0), [], []
-    for at, node in enumerate(rng.permutation(np.unique(known.edges[:, 0]))[:EXAMPLES].tolist()):
-        term = known.terms[node]
-        features = known.features(Term(term.name) if at % 5 == 4 else term, node)
-        right, rough = np.isin(np.arange(len(features)), known.edges[known.edges[:, 0] == node, 1]), features @ WEIGHTS
-        rough[known.below(node)] = -np.inf
-        kept = np.union1d(np.flatnonzero(right), best(rough, RIVALS))
-        kept = kept[np.isfinite(rough[kept])]
-        if right[kept].any():
-            rows.append(features[kept] - features[kept].mean(0))
-            rights.append(right[kept])
-    if len(rows) < LEAST_EXAMPLES:
-        return WEIGHTS, len(rows)
-    # A constant keeps "none of these" out of the running.
-    stacked, prior = np.pad(np.vstack(rows), ((0, 0), (0, 1)), constant_values=1), np.append(WEIGHTS, 20)
-    sizes, ones = np.array(list(map(len, rights))), np.ones(len(prior))
-    return fit_choice(
-        sparse.csr_array(stacked), sizes, np.concatenate(rights), np.ones(len(sizes)), prior, ones, 0 * ones
-    )[:-1], len(rows)
+def fit(taxonomy: Taxonomy) -> tuple[Column, int]:
+    """The signals' weights, and how many terms taught them. Each term is placed with its own edges hidden."""
+    nodes = np.random.default_rng(0).permutation(np.unique(taxonomy.edges[:, 0]))[:MAX_EXAMPLES]
+    options, targets = [], []
+    for count, node in enumerate(nodes.tolist(), 1):
+        term = taxonomy.terms[node]
+        features = signals.features(taxonomy, term if count % UNDESCRIBED_EVERY else Term(term.name), hidden=node)
+        is_parent = np.isin(np.arange(len(features)), taxonomy.parents(node))
+        prior_scores = features @ signals.PRIORS
+        prior_scores[taxonomy.subtree(node)] = -np.inf
+        kept = np.union1d(np.flatnonzero(is_parent), best(prior_scores, HARD_NEGATIVES))
+        kept = kept[np.isfinite(prior_scores[kept])]
+        if is_parent[kept].any():
+            options.append(features[kept] - features[kept].mean(0))
+            targets.append(is_parent[kept])
+    if len(options) < MIN_EXAMPLES:
+        return signals.PRIORS, len(options)
+    with_bias = sparse.csr_array(np.pad(np.vstack(options), ((0, 0), (0, 1)), constant_values=1))
+    prior, sizes = np.append(signals.PRIORS, BIAS), np.array(list(map(len, targets)))
+    l2, signs = np.ones(len(prior)), np.zeros(len(prior))
+    fitted = fit_choice(with_bias, sizes, np.concatenate(targets), np.ones(len(sizes)), prior, l2, signs)
+    return fitted[:-1], len(options)
 
 
-def weights(store: Store, known: Taxonomy) -> Column:
-    """The stored ones; or, with none, ones fitted now."""
-    return store.cached(
-        "attach", lambda: model.arrays["weights"] if (model := models.load(store, "attach")) else fit(known)[0]
-    )
+def weights(store: Store, taxonomy: Taxonomy) -> Column:
+    """The stored weights; or, if there are none for today's signals, ones fitted now."""
+
+    def read() -> Column:
+        model = models.load(store, "attach")
+        if (
+            model
+            and model.data.get("signals", signals.NAMES) == signals.NAMES
+            and len(model.arrays["weights"]) == len(signals.NAMES)
+        ):
+            return model.arrays["weights"]
+        return fit(taxonomy)[0]
+
+    return store.cached("attach", read)
 
 
 def parents(store: Store, term: Term, clicked: Collection[str], k: int, selection: Selection) -> list[Parent]:
-    """An entity that the taxonomy has already is never put under itself or its descendants."""
+    """The k likeliest parents. An entity that the taxonomy has is never put under itself or its descendants."""
     lang = language(term.name)
-    known = taxonomy(store, lang)
-    own = [known.ids.index(one) for one in named(store, term.name) if one in known.ids]
-    terms = known.features(term, own[0] if own else -1) * weights(store, known)
-    parts = {part: terms[:, [FEATURES.index(name) for name in names]].sum(1) for part, names in PRIOR.items()}
+    taxonomy = read_taxonomy(store, lang)
+    existing = [taxonomy.ids.index(entity_id) for entity_id in named(store, term.name) if entity_id in taxonomy.ids]
+    features = signals.features(taxonomy, term, hidden=existing[0] if existing else -1)
+    terms = signals.by_reason(features * weights(store, taxonomy))
     if clicked:
-        kinds = [
-            one
-            for own_kinds in store.value(query("ontology/kinds"), ids=list(clicked), isa=isa_relations(store))
-            for one in set(own_kinds)
-        ]
-        parts["clicks"] = CLICKS_WEIGHT * np.array([kinds.count(one) / len(clicked) for one in known.ids])
-    scores = np.sum(list(parts.values()), axis=0)
-    for node in own:
-        scores[known.below(node)] = -np.inf
-    chances = special.softmax(scores) if np.isfinite(scores).any() else scores
-    rows = {
-        known.ids[at]: at for at in best(scores, len(scores) if selection else k).tolist() if np.isfinite(scores[at])
-    }
-    return [
-        Parent(
-            one,
-            known.terms[rows[one]].name,
-            float(scores[rows[one]]),
-            [Reason(part, _TEXTS[part][lang == "zh"], float(values[rows[one]])) for part, values in parts.items()],
-            float(chances[rows[one]]),
-        )
-        for one in selection.first(store, list(rows), k)
-    ]
+        item_kinds = store.value(query("ontology/kinds"), ids=list(clicked), isa=isa_relations(store))
+        clicks = Counter(kind for kinds in item_kinds for kind in set(kinds))
+        terms["clicks"] = CLICKS_WEIGHT * np.array([clicks[kind] / len(clicked) for kind in taxonomy.ids])
+    scores = np.sum(list(terms.values()), axis=0)
+    for node in existing:
+        scores[taxonomy.subtree(node)] = -np.inf
+    probabilities = special.softmax(scores) if np.isfinite(scores).any() else scores
+    ranked = best(scores, len(scores) if selection else k).tolist()
+    rows = {taxonomy.ids[row]: row for row in ranked if np.isfinite(scores[row])}
+    results = []
+    for parent in selection.first(store, list(rows), k):
+        row = rows[parent]
+        reasons = [Reason(kind, say(f"ontology.{kind}", lang), float(values[row])) for kind, values in terms.items()]
+        results.append(Parent(parent, taxonomy.terms[row].name, float(scores[row]), reasons, float(probabilities[row])))
+    return results
 
 
 def attach(store: Store, text: str, description: str | None, k: int, selection: Selection) -> Results[Parent]:
     from kgneo.language.phrases import all_words, squashed
 
     if not (text := Question(text).text.strip()):
-        raise InputError("Give the term to attach.")
+        raise InputError(message("ontology.give_term"))
     clicked = store.value(query("ontology/tagged"), id=squashed(all_words(text)))
     return Results(
         parents(store, Term(text, (description or "").encode(errors="replace").decode()), clicked, k, selection)

@@ -10,10 +10,11 @@ from kgneo.errors import InputError
 from kgneo.ingest.cells import checked
 from kgneo.ingest.labels import Given, each, read_rows
 from kgneo.ingest.tables import Table
+from kgneo.language.messages import message
 from kgneo.language.phrases import all_words, squashed
 from kgneo.linking.resolve import named
 from kgneo.maths.metrics import mean, share
-from kgneo.ontology import attach, proposals
+from kgneo.ontology import attach, proposals, signals
 from kgneo.ontology.taxonomy import Taxonomy
 from kgneo.plans.selection import Selection
 from kgneo.results import Report
@@ -21,63 +22,78 @@ from kgneo.store import models
 from kgneo.store.connection import Store
 from kgneo.store.writer import writing
 
+# With no labels, one leaf in this many is held out.
+HELD_OUT_EVERY, MAX_HELD_OUT = 5, 500
+
 
 def train_attach(store: Store, given: Given) -> Report:
     if given.labels is not None:
-        raise InputError("`train attach` learns from the taxonomy's own edges. Load yours with `load --triples`.")
-    known, notes = attach.taxonomy(store, ""), []
-    weights, count = attach.fit(known)
-    figures, statements = {"terms": count}, [models.save("attach", models.Model(arrays={"weights": weights}))]
+        raise InputError(message("ontology.takes_no_labels"))
+    taxonomy, notes = attach.read_taxonomy(store, ""), []
+    weights, count = attach.fit(taxonomy)
+    figures, statements = (
+        {"terms": count},
+        [models.save("attach", models.Model({"signals": signals.NAMES}, {"weights": weights}))],
+    )
     if find_spec("torch"):
         from kgneo import neural
         from kgneo.ontology import tagger
 
-        terms = {squashed(all_words(one.name)) for one in known.terms}
-        if found := tagger.fit(
+        terms = {squashed(all_words(term.name)) for term in taxonomy.terms}
+        if fitted := tagger.fit(
             [words for words in proposals.running_text(store) if squashed(words) not in terms], terms
         ):
-            statements.append(models.save("terms", models.Model(arrays=neural.arrays_of(found[0]))))
-            figures["tagger_epoch"] = found[1]
+            statements.append(models.save("terms", models.Model(arrays=neural.arrays_of(fitted[0]))))
+            figures["tagger_epoch"] = fitted[1]
     else:
-        notes.append("Finding terms in titles needs PyTorch. Run `pip install torch`.")
+        notes.append(message("ontology.needs_torch"))
     with writing(store) as writer:
         writer.write(*statements)
     return Report(figures, notes=notes)
 
 
-def _ancestors(known: Taxonomy, node: int) -> set[int]:
-    found = {node}
-    while more := set(known.edges[np.isin(known.edges[:, 0], list(found)), 1].tolist()) - found:
-        found |= more
-    return found
+def _ancestors(taxonomy: Taxonomy, node: int) -> set[int]:
+    ancestors = {node}
+    while more := set(taxonomy.edges[np.isin(taxonomy.edges[:, 0], list(ancestors)), 1].tolist()) - ancestors:
+        ancestors |= more
+    return ancestors
 
 
 def evaluate_attach(store: Store, given: Given) -> Report:
-    known = attach.taxonomy(store, "")
-    numbers = {one: at for at, one in enumerate(known.ids)}
+    taxonomy = attach.read_taxonomy(store, "")
+    indices = {entity_id: index for index, entity_id in enumerate(taxonomy.ids)}
 
     def row(table: Table, cells: dict[str, Any]) -> tuple[str, str, list[int]]:
-        right = [numbers[one] for text in table.split(cells["parent"]) for one in named(store, text) if one in numbers]
+        right = [
+            indices[entity_id]
+            for text in table.split(cells["parent"])
+            for entity_id in named(store, text)
+            if entity_id in indices
+        ]
         if not right:
-            raise InputError(f"the parent {cells['parent']!r} is not in the taxonomy.")
+            raise InputError(message("ontology.unknown_parent", parent=cells["parent"]))
         return checked(cells["text"], "text"), cells["description"], right
 
     if given.labels is not None:
         rows = each(read_rows(given, ("text", "parent"), ("description",), row), "Attaching")
         pairs = [
-            ([numbers[one.id] for one in attach.attach(store, text, more, 1, Selection())], right)
+            ([indices[parent.id] for parent in attach.attach(store, text, more, 1, Selection())], right)
             for text, more, right in rows
         ]
     else:
-        leaves = np.setdiff1d(known.edges[:, 0], known.edges[:, 1])[::5][:500]
-        rest = replace(known, edges=known.edges[~np.isin(known.edges[:, 0], leaves)])
+        leaves = np.setdiff1d(taxonomy.edges[:, 0], taxonomy.edges[:, 1])[::HELD_OUT_EVERY][:MAX_HELD_OUT]
+        rest = replace(taxonomy, edges=taxonomy.edges[~np.isin(taxonomy.edges[:, 0], leaves)])
         weights, pairs = attach.fit(rest)[0], []
         for leaf in each(leaves.tolist(), "Attaching"):
-            scores = rest.features(known.terms[leaf], leaf) @ weights
+            scores = signals.features(rest, taxonomy.terms[leaf], leaf) @ weights
             scores[leaves] = -np.inf
-            pairs.append(([int(scores.argmax())], known.edges[known.edges[:, 0] == leaf, 1].tolist()))
-    lines = [(_ancestors(known, found[0]) if found else set(), _ancestors(known, right[0])) for found, right in pairs]
-    overlaps = [2 * len(ours & theirs) / (len(ours) + len(theirs)) for ours, theirs in lines]
+            pairs.append(([int(scores.argmax())], taxonomy.parents(leaf).tolist()))
+    lineages = [
+        (_ancestors(taxonomy, predicted[0]) if predicted else set(), _ancestors(taxonomy, right[0]))
+        for predicted, right in pairs
+    ]
+    overlaps = [2 * len(ours & theirs) / (len(ours) + len(theirs)) for ours, theirs in lineages]
     return Report(
-        share("accuracy", [bool(set(found) & set(right)) for found, right in pairs]) | mean("ancestor_f1", overlaps)
+        share("accuracy", [bool(set(predicted) & set(right)) for predicted, right in pairs])
+        | mean("ancestor_f1", overlaps)
     )
