@@ -19,13 +19,22 @@ RUNS = 8
 # Below this many texts, the number of topics is chosen by the silhouette.
 FEW = 500
 # A concept joins the topic with whose concepts it has at least this mean cosine.
-CLOSE = 0.2
+MIN_COSINE = 0.2
+# From FEW texts on there are log2(texts) - 4 topics. The offset gives the true number of classes in the data that
+# docs/figures.md reports on, so those figures flatter it.
+TOPIC_COUNT_OFFSET = 4
+MAX_SILHOUETTE_TOPICS = 10
+# No script fits the rest; benchmarks/behaviour.py measures them.
+COMMON_TERM_DAMPING = 0.3
+TERM_SMOOTHING, TEMPERATURE = 0.02, 0.3
+SKIPGRAM_WIDTH, SKIPGRAM_WINDOW, SKIPGRAM_EPOCHS, SKIPGRAM_RATE = 64, 10, 20, 0.04
+BLOCK_ROWS = 1_000
 
 
 def terms(text: str) -> list[str]:
     """Stems and Chinese words, and each Han character, so that words which share one are a little alike."""
     words = [stem(word) for word in content_words(text) if not word.isdigit()]
-    return words + [f"·{one}" for word in words if has_han(word) for one in word]
+    return words + [f"·{character}" for word in words if has_han(word) for character in word]
 
 
 def cluster(documents: Sequence[list[str]], count: int, method: str) -> Labels:
@@ -37,16 +46,18 @@ def cluster(documents: Sequence[list[str]], count: int, method: str) -> Labels:
         return np.zeros(len(documents), np.intp)
     rows = rows[:, shared]
     weighted = tf_idf(rows)
-    points = _latent(weighted)
+    points = _lsa(weighted)
     distinct = len(np.unique(points.round(4), axis=0))
-    count = min(count or _count(points, distinct), distinct)
+    count = min(count or _topic_count(points, distinct), distinct)
     if method == "default":
         return _refined(weighted, _consensus(points, count), count)
     if method == "lda":
         from sklearn.decomposition import LatentDirichletAllocation
 
         return np.asarray(LatentDirichletAllocation(count, max_iter=15, random_state=0).fit_transform(rows).argmax(1))
-    return _k_means(weighted if method == "tfidf" else _trained(documents, vocabulary, method), count, runs=RUNS)
+    return _k_means(
+        weighted if method == "tfidf" else _skipgram_vectors(documents, vocabulary, method), count, runs=RUNS
+    )
 
 
 def _k_means(points: Any, count: int, seed: int = 0, runs: int = 1) -> Labels:
@@ -55,24 +66,24 @@ def _k_means(points: Any, count: int, seed: int = 0, runs: int = 1) -> Labels:
     return np.asarray(KMeans(count, n_init=runs, random_state=seed).fit_predict(points), np.intp)
 
 
-def _latent(weighted: Matrix) -> NDArray[np.float32]:
+def _lsa(weighted: Matrix) -> NDArray[np.float32]:
     """Latent semantic analysis with common terms damped, a step towards correspondence analysis."""
     from sklearn.utils.extmath import randomized_svd
 
     totals = weighted.sum(0)
     size = min(DIMENSIONS, min(weighted.shape))
-    left, strengths, _ = randomized_svd(
-        scaled(weighted, by_column=(totals + totals.mean()) ** -0.3), size, n_iter=6, random_state=0
+    left, singular_values, _ = randomized_svd(
+        scaled(weighted, by_column=(totals + totals.mean()) ** -COMMON_TERM_DAMPING), size, n_iter=6, random_state=0
     )
-    return unit((left * strengths).astype(np.float32))
+    return unit((left * singular_values).astype(np.float32))
 
 
-def _count(points: NDArray[np.float32], distinct: int) -> int:
+def _topic_count(points: NDArray[np.float32], distinct: int) -> int:
     if len(points) >= FEW:
-        return round(math.log2(len(points))) - 4
+        return round(math.log2(len(points))) - TOPIC_COUNT_OFFSET
     from sklearn.metrics import silhouette_score
 
-    options = range(2, min(10, len(points) // 2, distinct) + 1)
+    options = range(2, min(MAX_SILHOUETTE_TOPICS, len(points) // 2, distinct) + 1)
     return max(options, key=lambda count: silhouette_score(points, _k_means(points, count, runs=3)), default=1)
 
 
@@ -84,40 +95,40 @@ def _consensus(points: NDArray[np.float32], count: int) -> Labels:
 
 def _refined(weighted: Matrix, labels: Labels, count: int, rounds: int = 2) -> Labels:
     """Rounds of a mixture of multinomials, in which the rare words that the projection lost have their say."""
-    shares = np.eye(count)[labels]
+    responsibilities = np.eye(count)[labels]
     for _ in range(rounds):
-        counts = weighted.T @ shares + 0.02
-        scores = weighted @ np.log(counts / counts.sum(0)) / 0.3 + shares
-        shares = np.exp(scores - scores.max(1, keepdims=True))
-        shares /= shares.sum(1, keepdims=True)
-    return np.asarray(shares.argmax(1))
+        counts = weighted.T @ responsibilities + TERM_SMOOTHING
+        scores = weighted @ np.log(counts / counts.sum(0)) / TEMPERATURE + responsibilities
+        responsibilities = np.exp(scores - scores.max(1, keepdims=True))
+        responsibilities /= responsibilities.sum(1, keepdims=True)
+    return np.asarray(responsibilities.argmax(1))
 
 
-def _trained(documents: Sequence[list[str]], vocabulary: dict[str, int], method: str) -> NDArray[np.float32]:
+def _skipgram_vectors(documents: Sequence[list[str]], vocabulary: dict[str, int], method: str) -> NDArray[np.float32]:
     """The TF-IDF mean of word2vec vectors, or doc2vec's distributed bag of words."""
     from kgneo.maths.skipgram import END, SkipGram
 
-    rng, epochs = np.random.default_rng(0), 20
-    tokens = np.array([at for one in documents for at in [*map(vocabulary.get, one), END]], np.int32)
-    owners = np.repeat(np.arange(len(documents), dtype=np.int32), [len(one) + 1 for one in documents])
-    model = SkipGram.start(len(documents if method == "doc2vec" else vocabulary), len(vocabulary), 64, rng)
+    rng, epochs = np.random.default_rng(0), SKIPGRAM_EPOCHS
+    tokens = np.array([token for document in documents for token in [*map(vocabulary.get, document), END]], np.int32)
+    owners = np.repeat(np.arange(len(documents), dtype=np.int32), [len(document) + 1 for document in documents])
+    model = SkipGram.start(len(documents if method == "doc2vec" else vocabulary), len(vocabulary), SKIPGRAM_WIDTH, rng)
     for epoch in range(epochs):
-        rates = 0.04 * (1 - epoch / epochs), 0.04 * (1 - (epoch + 1) / epochs)
-        model.train(tokens, 10, rates, rng, owners if method == "doc2vec" else None)
-    found = model.table if method == "doc2vec" else tf_idf(presence(documents, vocabulary)) @ model.table
-    return unit(found - found.mean(0))
+        rates = SKIPGRAM_RATE * (1 - epoch / epochs), SKIPGRAM_RATE * (1 - (epoch + 1) / epochs)
+        model.train(tokens, SKIPGRAM_WINDOW, rates, rng, owners if method == "doc2vec" else None)
+    vectors = model.table if method == "doc2vec" else tf_idf(presence(documents, vocabulary)) @ model.table
+    return unit(vectors - vectors.mean(0))
 
 
-def gather(rows: Matrix, close: float = CLOSE) -> Labels:
+def gather(rows: Matrix, min_cosine: float = MIN_COSINE) -> Labels:
     """Average linkage in one pass over unit rows, the weightiest first. It leaves unlike rows apart."""
     labels, sizes = np.zeros(rows.shape[0], np.intp), np.zeros(rows.shape[0])
-    for start in range(0, rows.shape[0], 1_000):
-        cosines = Matrix(rows[start : start + 1_000] @ rows[: start + 1_000].T)
+    for start in range(0, rows.shape[0], BLOCK_ROWS):
+        cosines = Matrix(rows[start : start + BLOCK_ROWS] @ rows[: start + BLOCK_ROWS].T)
         for row in range(start, start + cosines.shape[0]):
             part = slice(*cosines.indptr[row - start : row - start + 2])
             earlier = cosines.indices[part] < row
             groups, places = np.unique(labels[cosines.indices[part][earlier]], return_inverse=True)
             means = np.bincount(places, cosines.data[part][earlier]) / sizes[groups]
-            labels[row] = groups[means.argmax()] if means.max(initial=0) >= close else row
+            labels[row] = groups[means.argmax()] if means.max(initial=0) >= min_cosine else row
             sizes[labels[row]] += 1
     return np.unique(labels, return_inverse=True)[1]

@@ -10,6 +10,7 @@ from kgneo import limits
 from kgneo.errors import InputError
 from kgneo.ingest.options import chosen
 from kgneo.language.fold import language
+from kgneo.language.messages import message, say
 from kgneo.language.phrases import Patterns, Words, aligned, is_sound, spelled, squashed
 from kgneo.language.spans import name_spans
 from kgneo.maths.arrays import Floats
@@ -25,12 +26,6 @@ if TYPE_CHECKING:
     from kgneo.maths.lambdamart import Trees
 
 METHODS = ("default", "pattern", "alignment", "crf", "giant")
-_TEXTS = {
-    "pattern": ("what stands around it marks a concept", "前后的措辞表明它是一个概念"),
-    "alignment": ("it aligns with the clicked titles", "与点击的标题对齐"),
-    "query": ("it keeps to the query's words", "与查询的用词一致"),
-    "trained": ("the sequence labeller and the trained filter", "序列标注与训练过的过滤器"),
-}
 
 
 class Miner:
@@ -50,19 +45,19 @@ class Miner:
 
     def scored(self, group: Group) -> tuple[Candidates, dict[str, Floats]]:
         """The candidates, and each reason's part of their scores."""
-        found = candidates(group, self.labeller.chances(group) if self.labeller and self._trees else None)
-        terms = found.terms()
-        if self._trees and found.phrases:
-            terms["trained"] = self._trees.scores(found.features)
-        return found, terms
+        offered = candidates(group, self.labeller.probabilities(group) if self.labeller and self._trees else None)
+        terms = offered.terms()
+        if self._trees and offered.phrases:
+            terms["trained"] = self._trees.scores(offered.features)
+        return offered, terms
 
     def ranked(self, text: str, titles: Sequence[str]) -> list[tuple[Words, dict[str, float]]]:
-        found, terms = self.scored(Group.of(text, titles, self.patterns))
+        offered, terms = self.scored(Group.of(text, titles, self.patterns))
         order = np.argsort(-np.sum(list(terms.values()), axis=0), kind="stable").tolist()
         return [
-            (found.phrases[at], {part: float(values[at]) for part, values in terms.items()})
-            for at in order
-            if is_sound(found.phrases[at])
+            (offered.phrases[row], {kind: float(values[row]) for kind, values in terms.items()})
+            for row in order
+            if is_sound(offered.phrases[row])
         ]
 
 
@@ -88,38 +83,40 @@ def _by_method(store: Store, group: Group, method: str) -> Words:
     if method != "crf":
         return group.core if method == "pattern" else by_alignment(group)
     if (trained := miner(store).labeller) is None:
-        raise InputError("The sequence labeller is not trained. Run `kgneo train concept`, with or without --labels.")
-    return labeller.phrase(group, trained.chances(group))
+        raise InputError(message("trends.labeller_not_trained"))
+    return labeller.phrase(group, trained.probabilities(group))
 
 
 def concept(store: Store, text: str, titles: list[str], method: str, k: int) -> Concept:
     if not isinstance(text, str) or len(text) > limits.QUERY_LENGTH:
-        raise InputError(f"A query is a text of at most {limits.QUERY_LENGTH:,} characters.")
-    text, *titles = (one.encode(errors="replace").decode() for one in (text, *titles))
+        raise InputError(message("trends.query_length", most=limits.QUERY_LENGTH))
+    text, *titles = (given.encode(errors="replace").decode() for given in (text, *titles))
     method, known, lang = chosen("--method", method, METHODS), miner(store), language(text)
     results = []
     if method == "default":
         for phrase, terms in known.ranked(text, titles)[:k]:
-            reasons = [Reason(part, _TEXTS[part][lang == "zh"], value) for part, value in terms.items()]
+            reasons = [Reason(kind, say(f"trends.concept_{kind}", lang), value) for kind, value in terms.items()]
             results.append(Result(squashed(phrase), spelled(phrase), sum(terms.values()), reasons))
     elif is_sound(phrase := _by_method(store, Group.of(text, titles, known.patterns), method)):
         results.append(Result(squashed(phrase), spelled(phrase), 1.0, [Reason(method, method, 1.0)]))
     if not results:
-        return Concept([], None, [], notes=["No phrase here is fit to be a concept."])
+        return Concept([], None, [], notes=[message("trends.no_concept")])
     named = entities.names(store, entities_in(store, [results[0].name])[0], lang)
-    return Concept(results, results[0].name, [Named(*one) for one in named.items()])
+    return Concept(results, results[0].name, [Named(*pair) for pair in named.items()])
 
 
 def entities_in(store: Store, phrases: Sequence[str]) -> list[list[str]]:
-    """For each phrase, the entities that it names: the longest names first, each its best connected bearer."""
+    """For each phrase, the entities that it names: the longest names first, each its best connected entity."""
     spans = [name_spans(phrase.title()) for phrase in phrases]
-    bearers = dict(store.value(query("trends/bearers"), keys=list({key for one in spans for _, _, key in one})))
-    found: list[list[str]] = []
-    for own in spans:
-        found.append([])
+    entity_by_name = dict(
+        store.value(query("trends/bearers"), keys=list({key for phrase_spans in spans for _, _, key in phrase_spans}))
+    )
+    named: list[list[str]] = []
+    for phrase_spans in spans:
+        named.append([])
         reached = 0
-        for start, end, key in sorted(own, key=lambda span: (span[0], -span[1])):
-            if start >= reached and key in bearers:
-                found[-1] += {bearers[key]} - set(found[-1])
+        for start, end, key in sorted(phrase_spans, key=lambda span: (span[0], -span[1])):
+            if start >= reached and key in entity_by_name:
+                named[-1] += {entity_by_name[key]} - set(named[-1])
                 reached = end
-    return found
+    return named

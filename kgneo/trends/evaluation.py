@@ -13,6 +13,7 @@ from kgneo.ingest.cells import checked
 from kgneo.ingest.labels import Given, each, read_rows
 from kgneo.ingest.tables import Table
 from kgneo.language.fold import words
+from kgneo.language.messages import message
 from kgneo.language.phrases import all_words, spelled, squashed
 from kgneo.maths import lambdamart
 from kgneo.maths.lambdamart import Judged
@@ -26,9 +27,9 @@ from kgneo.trends.candidates import Candidates, candidates
 from kgneo.trends.concept import by_alignment, concept, miner
 from kgneo.trends.labeller import Group, Labeller
 
-LEAST_ROWS = 20
+MIN_ROWS = 20
 # The filter needs more rows than the labeller, to tell whether it helps.
-LEAST_FOR_FILTER = 100
+MIN_ROWS_FOR_FILTER = 100
 FOLDS = 4
 Row = tuple[str, list[str], str]
 
@@ -44,15 +45,19 @@ def examples(store: Store, given: Given) -> list[tuple[Group, str]]:
     """Labelled groups; or, with no labels, the log's queries with what patterns and alignment make of them."""
     patterns = miner(store).patterns
     if given.labels is not None:
-        found = [(Group.of(text, titles, patterns), squashed(all_words(right))) for text, titles, right in read(given)]
+        labelled = [
+            (Group.of(text, titles, patterns), squashed(all_words(right))) for text, titles, right in read(given)
+        ]
     else:
         require_log(store)
-        groups = [Group.of(one.text, one.titles, patterns) for one in searches.asked(store, behaviour(store))]
-        found = [(one, squashed(one.core if one.core != one.query else by_alignment(one))) for one in groups]
-    found = [(group, right) for group, right in found if group.query and right]
-    if len(found) < LEAST_ROWS:
-        raise InputError(f"Training needs {LEAST_ROWS} queries with a concept, and there are {len(found)}.")
-    return found
+        groups = [Group.of(asked.text, asked.titles, patterns) for asked in searches.asked(store, behaviour(store))]
+        labelled = [
+            (group, squashed(group.core if group.core != group.query else by_alignment(group))) for group in groups
+        ]
+    labelled = [(group, right) for group, right in labelled if group.query and right]
+    if len(labelled) < MIN_ROWS:
+        raise InputError(message("trends.too_few_queries", needed=MIN_ROWS, count=len(labelled)))
+    return labelled
 
 
 def train_concept(store: Store, given: Given) -> Report:
@@ -61,45 +66,53 @@ def train_concept(store: Store, given: Given) -> Report:
 
         return train(store, examples(store, given))
     given.choose("default", "crf", "giant")
-    found = examples(store, given)
-    figures: dict[str, Any] = {"queries": len(found)}
-    trees = _filter(found, figures) if given.labels is not None and len(found) >= LEAST_FOR_FILTER else None
-    model = models.Model({"trees": trees}, {"labeller": np.frombuffer(labeller.fit(found), np.uint8)})
+    labelled = examples(store, given)
+    figures: dict[str, Any] = {"queries": len(labelled)}
+    trees = _filter(labelled, figures) if given.labels is not None and len(labelled) >= MIN_ROWS_FOR_FILTER else None
+    model = models.Model({"trees": trees}, {"labeller": np.frombuffer(labeller.fit(labelled), np.uint8)})
     with writing(store) as writer:
         writer.write(
             models.save("concept", model), statement("store/set_fingerprint", names=["topics"], fingerprint="stale")
         )
-    unused = "The default keeps its untrained order, which the rows did not improve; `--method crf` uses the labeller."
+    unused = message("trends.filter_unused")
     return Report(figures, notes=[] if trees else [unused])
 
 
-def _filter(found: list[tuple[Group, str]], figures: dict[str, Any]) -> str | None:
+def _filter(labelled: list[tuple[Group, str]], figures: dict[str, Any]) -> str | None:
     """Trees over the candidates. Each query's labeller never saw it; a quarter of the queries count the trees."""
-    folds = [zlib.adler32(right.encode()) % FOLDS for _, right in found]
+    folds = [zlib.adler32(right.encode()) % FOLDS for _, right in labelled]
     offered: dict[int, Candidates] = {}
     for fold in each(sorted(set(folds)), "Training the labeller"):
-        trained = Labeller(labeller.fit(one for one, own in zip(found, folds, strict=True) if own != fold))
+        trained = Labeller(
+            labeller.fit(example for example, example_fold in zip(labelled, folds, strict=True) if example_fold != fold)
+        )
         offered |= {
-            at: candidates(group, trained.chances(group)) for at, (group, _) in enumerate(found) if folds[at] == fold
+            index: candidates(group, trained.probabilities(group))
+            for index, (group, _) in enumerate(labelled)
+            if folds[index] == fold
         }
     rows = {
-        at: Judged(one.features, np.array([squashed(own) == found[at][1] for own in one.phrases], int), one.untrained())
-        for at, one in offered.items()
+        index: Judged(
+            example.features,
+            np.array([squashed(phrase) == labelled[index][1] for phrase in example.phrases], int),
+            example.untrained(),
+        )
+        for index, example in offered.items()
     }
-    held = [one for at, one in rows.items() if folds[at] == 0]
-    rest = [one for at, one in rows.items() if folds[at]]
-    if not (any(one.grades.any() for one in held) and any(one.grades.any() for one in rest)):
+    held = [example for index, example in rows.items() if folds[index] == 0]
+    rest = [example for index, example in rows.items() if folds[index]]
+    if not (any(example.grades.any() for example in held) and any(example.grades.any() for example in rest)):
         return None
     trees = lambdamart.fit(rest, held)
-    before = np.mean([one.grades[one.start.argmax()] for one in held])
-    after = np.mean([one.grades[(one.start + trees.scores(one.features)).argmax()] for one in held])
+    before = np.mean([example.grades[example.start.argmax()] for example in held])
+    after = np.mean([example.grades[(example.start + trees.scores(example.features)).argmax()] for example in held])
     figures |= {"validation_untrained": round(float(before), 3), "validation_trained": round(float(after), 3)}
-    return lambdamart.fit(held + rest, [], trees.count * 4 // 3).text if after > before else None
+    return lambdamart.fit(held + rest, [], trees.count * FOLDS // (FOLDS - 1)).text if after > before else None
 
 
-def overlap(found: str, right: str) -> float:
+def overlap(predicted: str, right: str) -> float:
     """F1 over Han characters and other words."""
-    ours, theirs = (Counter(words(spelled(all_words(one)))) for one in (found, right))
+    ours, theirs = (Counter(words(spelled(all_words(text)))) for text in (predicted, right))
     return 2 * (ours & theirs).total() / max(ours.total() + theirs.total(), 1)
 
 
@@ -109,5 +122,5 @@ def evaluate_concept(store: Store, given: Given) -> Report:
         (concept(store, text, titles, given.method, 1).concept or "", right)
         for text, titles, right in each(rows, "Mining")
     ]
-    exact = [squashed(all_words(found)) == squashed(all_words(right)) for found, right in pairs]
+    exact = [squashed(all_words(predicted)) == squashed(all_words(right)) for predicted, right in pairs]
     return Report(share("exact", exact) | mean("f1", [overlap(*pair) for pair in pairs]))

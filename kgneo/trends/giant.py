@@ -4,6 +4,7 @@ from typing import Any
 
 from kgneo.errors import InputError
 from kgneo.extras import require
+from kgneo.language.messages import message
 from kgneo.language.phrases import Words
 from kgneo.results import Report
 from kgneo.store import models
@@ -30,11 +31,9 @@ def mined_phrase(store: Store, group: Group) -> Words:
 
     def read() -> Any:
         if (model := models.load(store, "giant")) is None:
-            raise InputError(
-                "GIANT is not trained. Run `kgneo train concept --method giant`, with or without --labels."
-            )
+            raise InputError(message("trends.giant_not_trained"))
         neural.restore(network := rgcn.Network(), model.arrays)
         return network
 
-    found: Words = store.cached("giant", read).phrases([rgcn.graph_of(group)])[0]
-    return found
+    phrase: Words = store.cached("giant", read).phrases([rgcn.graph_of(group)])[0]
+    return phrase

@@ -13,6 +13,9 @@ from kgneo.language.fold import fold
 from kgneo.language.phrases import TITLES, Patterns, Words, all_words, clauses, squashed
 from kgneo.language.words import part_of_speech
 
+# The L1 and L2 penalties. No script fits them.
+CRF_PARAMETERS = {"c1": 0.05, "c2": 1.0, "max_iterations": 60}
+
 
 @dataclass
 class Group:
@@ -27,7 +30,9 @@ class Group:
     def of(cls, query: str, titles: Sequence[str], patterns: Patterns) -> "Group":
         asked, kept = all_words(query), titles[:TITLES]
         letters = set(squashed(asked))
-        parts = [one for title in kept for one in clauses(title) if len(letters.intersection(squashed(one))) > 1]
+        parts = [
+            clause for title in kept for clause in clauses(title) if len(letters.intersection(squashed(clause))) > 1
+        ]
         return cls(asked, [squashed(all_words(title)) for title in kept], [asked, *dict.fromkeys(parts)], patterns)
 
     @cached_property
@@ -36,12 +41,12 @@ class Group:
 
     @cached_property
     def features(self) -> list[list[list[str]]]:
-        return [self._features(words, at == 0) for at, words in enumerate(self.texts)]
+        return [self._features(words, index == 0) for index, words in enumerate(self.texts)]
 
     def _features(self, words: Words, is_query: bool) -> list[list[str]]:
         asked = squashed(self.query)
         folded = ["<", "<", *map(fold, words), ">", ">"]
-        closed = [at for at in range(1, len(words)) if self.patterns.closing(words, at)]
+        closed = [index for index in range(1, len(words)) if self.patterns.closing(words, index)]
 
         def seen(text: str) -> str:
             if is_query:
@@ -50,22 +55,22 @@ class Group:
 
         marks = ["<", *map(seen, folded[2:-2]), ">"]
         rows = []
-        for at, word in enumerate(folded[2:-2]):
-            before, after, mark, tag = folded[at + 1], folded[at + 3], marks[at + 1], part_of_speech(word)
-            ahead = min((one - at for one in closed if one >= at), default=-1)
+        for index, word in enumerate(folded[2:-2]):
+            before, after, mark, tag = folded[index + 1], folded[index + 3], marks[index + 1], part_of_speech(word)
+            ahead = min((end - index for end in closed if end >= index), default=-1)
             row = [
                 f"w={word}|{mark}",
                 f"t={tag}|{mark}",
                 f"b={before}|{mark}",
                 f"a={after}|{mark}",
                 f"wa={word}|{after}",
-                f"m={'|'.join(marks[at : at + 3])}",
+                f"m={'|'.join(marks[index : index + 3])}",
                 f"pairs={seen(before + word)}|{seen(word + after)}",
-                f"closing={min(ahead, 6)}|{any(one < at for one in closed)}|{mark}",
-                f"place={min(at, 3)}|{min(len(words) - at, 3)}|{mark}",
+                f"closing={min(ahead, 6)}|{any(end < index for end in closed)}|{mark}",
+                f"place={min(index, 3)}|{min(len(words) - index, 3)}|{mark}",
                 f"ends={asked.startswith(word)}|{squashed(self.core).endswith(word)}",
             ]
-            rows.append([f"{is_query:d}{one}" for one in row] + [f"w={word}"])
+            rows.append([f"{is_query:d}{feature}" for feature in row] + [f"w={word}"])
         return rows
 
 
@@ -75,27 +80,27 @@ def marked(words: Words, concept: str, whole: bool) -> list[bool] | None:
     for start in range(len(words)):
         for end in range(start + 1, len(words) + 1):
             if "".join(folded[start:end]) == concept:
-                return [start <= at < end for at in range(len(words))]
+                return [start <= index < end for index in range(len(words))]
     if whole:
         return None
-    marks, at = [], 0
+    marks, index = [], 0
     for word in folded:
-        found = concept.find(word, at)
-        marks.append(found >= 0)
-        at = found + len(word) if found >= 0 else at
+        position = concept.find(word, index)
+        marks.append(position >= 0)
+        index = position + len(word) if position >= 0 else index
     return marks
 
 
 def _tags(marks: list[bool]) -> list[str]:
-    return ["O" if not mark else "I" if at and marks[at - 1] else "B" for at, mark in enumerate(marks)]
+    return ["O" if not mark else "I" if index and marks[index - 1] else "B" for index, mark in enumerate(marks)]
 
 
 def fit(examples: Iterable[tuple[Group, str]]) -> bytes:
     """Train on groups with their squashed concepts."""
-    trainer = pycrfsuite.Trainer(params={"c1": 0.05, "c2": 1.0, "max_iterations": 60}, verbose=False)
+    trainer = pycrfsuite.Trainer(params=CRF_PARAMETERS, verbose=False)
     for group, concept in examples:
-        for at, (words, features) in enumerate(zip(group.texts, group.features, strict=True)):
-            trainer.append(features, _tags(marked(words, concept, whole=at > 0) or [False] * len(words)))
+        for index, (words, features) in enumerate(zip(group.texts, group.features, strict=True)):
+            trainer.append(features, _tags(marked(words, concept, whole=index > 0) or [False] * len(words)))
     with TemporaryDirectory() as folder:
         trainer.train(str(Path(folder, "model")))
         return Path(folder, "model").read_bytes()
@@ -108,20 +113,22 @@ class Labeller:
         self._tagger = pycrfsuite.Tagger()
         self._tagger.open_inmemory(model)
 
-    def chances(self, group: Group) -> list[list[float]]:
+    def probabilities(self, group: Group) -> list[list[float]]:
         """For each word of each text, the probability that it is in the concept."""
-        found = []
+        marginals = []
         for features in group.features:
             self._tagger.set(features)
             outside = "O" in self._tagger.labels()
-            found.append([1 - self._tagger.marginal("O", at) if outside else 1.0 for at in range(len(features))])
-        return found
+            marginals.append(
+                [1 - self._tagger.marginal("O", index) if outside else 1.0 for index in range(len(features))]
+            )
+        return marginals
 
 
-def phrase(group: Group, chances: list[list[float]]) -> Words:
+def phrase(group: Group, probabilities: list[list[float]]) -> Words:
     """The phrase that the labeller marks in most texts; the query's, where they tie."""
     marks = (
-        tuple(word for word, chance in zip(words, own, strict=True) if chance > 0.5)
-        for words, own in zip(group.texts, chances, strict=True)
+        tuple(word for word, probability in zip(words, marginals, strict=True) if probability > 0.5)
+        for words, marginals in zip(group.texts, probabilities, strict=True)
     )
-    return next((words for words, _ in Counter(one for one in marks if one).most_common(1)), ())
+    return next((words for words, _ in Counter(words for words in marks if words).most_common(1)), ())

@@ -6,40 +6,45 @@ from itertools import combinations
 
 from kgneo.language.phrases import all_words, spelled, squashed
 from kgneo.language.words import STOP_WORDS
-from kgneo.trends.forming import Formed
-from kgneo.trends.mining import Mined
+from kgneo.trends.forming import TopicCluster
+from kgneo.trends.mining import MinedConcept
 
 # A suffix that so many concepts share is a concept too.
-LEAST_CHILDREN = 3
+MIN_CHILDREN = 3
 CATEGORY_SHARE = 0.3
 CORRELATED = 12
 
 
-def with_parents(concepts: list[Mined]) -> tuple[list[Mined], list[tuple[str, str]]]:
+def with_parents(concepts: list[MinedConcept]) -> tuple[list[MinedConcept], list[tuple[str, str]]]:
     """The parent concepts that shared suffixes add, and each concept with its longest suffix that is a concept."""
     suffixes = {
-        one.id: [
-            words[at:]
-            for at in range(1, len(words))
-            if words[at].lower() not in STOP_WORDS and len(squashed(words[at:])) > 1
+        concept.id: [
+            words[start:]
+            for start in range(1, len(words))
+            if words[start].lower() not in STOP_WORDS and len(squashed(words[start:])) > 1
         ]
-        for one in concepts
-        if one.kind == "concept" and (words := all_words(one.name))
+        for concept in concepts
+        if concept.kind == "concept" and (words := all_words(concept.name))
     }
-    counts, known = Counter(squashed(one) for own in suffixes.values() for one in own), {one.id for one in concepts}
-    added: dict[str, Mined] = {}
+    counts, known = (
+        Counter(squashed(suffix) for child_suffixes in suffixes.values() for suffix in child_suffixes),
+        {concept.id for concept in concepts},
+    )
+    added: dict[str, MinedConcept] = {}
     edges = []
-    for child, own in suffixes.items():
-        for words in [one for one in own if squashed(one) in known or counts[squashed(one)] >= LEAST_CHILDREN][:1]:
+    for child, child_suffixes in suffixes.items():
+        for words in [
+            suffix for suffix in child_suffixes if squashed(suffix) in known or counts[squashed(suffix)] >= MIN_CHILDREN
+        ][:1]:
             if squashed(words) not in known:
-                added.setdefault(squashed(words), Mined(squashed(words), spelled(words)))
+                added.setdefault(squashed(words), MinedConcept(squashed(words), spelled(words)))
             edges.append((child, squashed(words)))
     return list(added.values()), edges
 
 
 def categories(
-    topics: Sequence[Formed], types: Mapping[str, Sequence[str]]
-) -> tuple[list[Mined], list[tuple[str, str]]]:
+    topics: Sequence[TopicCluster], types: Mapping[str, Sequence[str]]
+) -> tuple[list[MinedConcept], list[tuple[str, str]]]:
     """A topic belongs to each type that over CATEGORY_SHARE of its items have."""
     edges = [
         (topic.id, name)
@@ -47,11 +52,11 @@ def categories(
         for name, count in sorted(Counter(name for item in topic.items for name in types.get(item, ())).items())
         if count > CATEGORY_SHARE * len(topic.items)
     ]
-    found = [Mined(f"category {name}", name, kind="category") for name in sorted({name for _, name in edges})]
-    return found, [(topic, f"category {name}") for topic, name in edges]
+    mined = [MinedConcept(f"category {name}", name, kind="category") for name in sorted({name for _, name in edges})]
+    return mined, [(topic, f"category {name}") for topic, name in edges]
 
 
-def correlated(concepts: Sequence[Mined], involved: Sequence[Sequence[str]]) -> list[tuple[str, str, int]]:
+def correlated(concepts: Sequence[MinedConcept], involved: Sequence[Sequence[str]]) -> list[tuple[str, str, int]]:
     """Pairs of entities that two concepts or events or more bring together, by name or by clicks."""
     counts: dict[tuple[str, str], int] = defaultdict(int)
     for concept, named in zip(concepts, involved, strict=True):

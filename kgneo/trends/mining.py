@@ -11,9 +11,11 @@ from kgneo.language.words import terms
 from kgneo.maths.vectors import Matrix, presence
 from kgneo.trends.concept import Miner
 
+BLOCK_ROWS = 200
+
 
 @dataclass
-class Mined:
+class MinedConcept:
     """A concept or an event. `items` has the clicks that tie each item to it; one tagged by its title has none."""
 
     id: str
@@ -28,33 +30,36 @@ class Mined:
 
     @property
     def users(self) -> int:
-        return len(set().union(*(one.users for one in self.queries)))
+        return len(set().union(*(asked.users for asked in self.queries)))
 
 
-def mine(queries: list[Asked], miner: Miner, least_users: float) -> list[Mined]:
+def mine(queries: list[Asked], miner: Miner, min_users: float) -> list[MinedConcept]:
     """The concepts that enough people asked for, the most asked first. One person's search is never shown."""
-    found: dict[str, Mined] = {}
-    for one in queries:
-        for phrase, _ in miner.ranked(one.text, one.titles)[:1]:
-            concept = found.setdefault(squashed(phrase), Mined(squashed(phrase), spelled(phrase)))
-            concept.queries.append(one)
-            concept.items.update(one.clicks)
-    return sorted((one for one in found.values() if one.users >= least_users), key=lambda one: (-one.users, one.id))
+    concepts: dict[str, MinedConcept] = {}
+    for asked in queries:
+        for phrase, _ in miner.ranked(asked.text, asked.titles)[:1]:
+            concept = concepts.setdefault(squashed(phrase), MinedConcept(squashed(phrase), spelled(phrase)))
+            concept.queries.append(asked)
+            concept.items.update(asked.clicks)
+    return sorted(
+        (concept for concept in concepts.values() if concept.users >= min_users),
+        key=lambda concept: (-concept.users, concept.id),
+    )
 
 
-def tag(concepts: list[Mined], titles: dict[str, str]) -> None:
+def tag(concepts: list[MinedConcept], titles: dict[str, str]) -> None:
     """Also tag the items whose title holds all of a concept's words, the shortest titles first."""
     vocabulary: dict[str, int] = {}
-    wanted = presence((terms(one.name) for one in concepts), vocabulary)
-    ids = sorted(titles, key=lambda one: (len(titles[one]), one))
-    held = Matrix(presence((terms(titles[one]) for one in ids), vocabulary, grow=False).T)
+    wanted = presence((terms(concept.name) for concept in concepts), vocabulary)
+    ids = sorted(titles, key=lambda item: (len(titles[item]), item))
+    held = Matrix(presence((terms(titles[item]) for item in ids), vocabulary, grow=False).T)
     phrases: dict[str, str] = defaultdict(str)
-    for start in range(0, len(concepts), 200):
-        shared = Matrix(wanted[start : start + 200] @ held)
-        for row, concept in enumerate(concepts[start : start + 200]):
+    for start in range(0, len(concepts), BLOCK_ROWS):
+        shared = Matrix(wanted[start : start + BLOCK_ROWS] @ held)
+        for row, concept in enumerate(concepts[start : start + BLOCK_ROWS]):
             part, size = slice(*shared.indptr[row : row + 2]), np.diff(wanted.indptr[start + row :][:2])[0]
-            for at in np.sort(shared.indices[part][shared.data[part] == size])[:TAGGED].tolist():
+            for index in np.sort(shared.indices[part][shared.data[part] == size])[:TAGGED].tolist():
                 # Chinese is matched by characters, so there the phrase must also stand whole.
-                phrases[ids[at]] = phrases[ids[at]] or squashed([titles[ids[at]]]).replace("的", "")
-                if concept.id.isascii() or concept.id.replace("的", "") in phrases[ids[at]]:
-                    concept.items.setdefault(ids[at], 0)
+                phrases[ids[index]] = phrases[ids[index]] or squashed([titles[ids[index]]]).replace("的", "")
+                if concept.id.isascii() or concept.id.replace("的", "") in phrases[ids[index]]:
+                    concept.items.setdefault(ids[index], 0)

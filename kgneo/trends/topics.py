@@ -10,6 +10,7 @@ from kgneo.events.behaviour import behaviour
 from kgneo.events.rules import rules_of
 from kgneo.ingest.options import chosen
 from kgneo.language.fold import language
+from kgneo.language.messages import message, say
 from kgneo.linking.question import Question
 from kgneo.maths.heat import DAY
 from kgneo.plans.selection import Selection
@@ -17,11 +18,14 @@ from kgneo.results import Named, Reason, Results, Topic
 from kgneo.store import entities, log, models
 from kgneo.store.connection import Store
 from kgneo.trends.clustering import METHODS, terms
-from kgneo.trends.forming import Formed, Topics
+from kgneo.trends.forming import TopicCluster, Topics
 
 # A topic is near a query if its cosine is at least this, and this share of the nearest topic's.
-NEAR, NEAREST_SHARE = 0.03, 0.4
+# No script fits these.
+MIN_COSINE, MIN_SHARE_OF_NEAREST = 0.03, 0.4
 NEAR_ITEMS = 20
+# The topics' language is told from so many of their names.
+LANGUAGE_SAMPLE = 50
 
 
 def built(store: Store) -> Topics | None:
@@ -31,7 +35,7 @@ def built(store: Store) -> Topics | None:
 def _formed(store: Store, count: int | None, method: str) -> Topics:
     """The topics of the last build; or, for another method or count or before any build, ones formed now."""
     if count is not None and count < 1:
-        raise InputError(f"--count is the number of topics to form, so it must be at least 1, not {count}.")
+        raise InputError(message("trends.topic_count", count=count))
     if method == "default" and count is None and (stored := built(store)):
         return stored
 
@@ -48,69 +52,67 @@ def topics(
     store: Store, text: str | None, method: str, count: int | None, items: int | None, k: int, selection: Selection
 ) -> Results[Topic]:
     if items is not None and items < 0:
-        raise InputError(f"--items is how many items to list for each topic, so it cannot be {items}.")
+        raise InputError(message("trends.item_count", items=items))
     items = NEAR_ITEMS if text and items is None else items
-    found = _formed(store, count, chosen("--method", method, METHODS))
-    results = listed(store, found, Question(text).text if text else "", items, k, selection)
+    model = _formed(store, count, chosen("--method", method, METHODS))
+    results = listed(store, model, Question(text).text if text else "", items, k, selection)
     if results:
         return Results(results)
-    empty = "No hot topic is near that." if found.topics else "There are no queries or titles to form topics from."
+    empty = message("trends.no_near_topic") if model.topics else message("trends.no_topics")
     return Results([], notes=[empty])
 
 
-def listed(store: Store, found: Topics, text: str, items: int | None, k: int, selection: Selection) -> list[Topic]:
-    heated = any(one.heat for one in found.topics)
-    scores = np.array([one.heat if heated else len(one.items) for one in found.topics], float)
-    lang = language(text or "".join(one.name for one in found.topics[:50]))
-    heat = item_heat.built(store)
-    step = heat[0].step if heat else DAY
-    if text and found.topics:
-        nearness = found.nearness([terms(text)]).toarray()[0]
-        nearness *= [is_fresh(one, step) for one in found.topics]
-        scores = np.log1p(scores) * nearness * (nearness >= max(NEAR, NEAREST_SHARE * nearness.max()))
-    histories = np.array([one.history for one in found.topics]).reshape(len(scores), -1) if len(scores) else None
+def listed(store: Store, model: Topics, text: str, items: int | None, k: int, selection: Selection) -> list[Topic]:
+    """The k best topics by heat, or by size where there is no log. For a query: by cosine · log(1 + that)."""
+    if not model.topics:
+        return []
+    has_heat = any(topic.heat for topic in model.topics)
+    scores = np.array([topic.heat if has_heat else len(topic.items) for topic in model.topics], float)
+    lang = language(text or "".join(topic.name for topic in model.topics[:LANGUAGE_SAMPLE]))
+    if text:
+        heat = item_heat.built(store)
+        step = heat[0].step if heat else DAY
+        cosines = model.cosines([terms(text)]).toarray()[0]
+        cosines[[not is_fresh(topic, step) for topic in model.topics]] = 0
+        is_near = cosines >= max(MIN_COSINE, MIN_SHARE_OF_NEAREST * cosines.max())
+        scores = np.where(is_near, np.log1p(scores) * cosines, 0)
+    trends = item_heat.trends(np.array([topic.history for topic in model.topics]).reshape(len(scores), -1))[0]
     results: list[Topic] = []
-    for at in np.argsort(-scores, kind="stable").tolist():
-        if len(results) == k or (text and not scores[at]):
+    for row in np.argsort(-scores, kind="stable").tolist():
+        if len(results) == k or (text and not scores[row]):
             break
-        topic = found.topics[at]
+        topic = model.topics[row]
         kept = selection.first(store, topic.items, items) if items else selection.keep(store, topic.items)
-        if kept or not selection:
-            assert histories is not None
-            names = entities.names(store, kept[:items], lang if text else "")
-            trend = item_heat.TRENDS[item_heat.trends(histories)[0][at]]
-            reasons = [Reason("recency" if heated else "size", _text(topic, bool(text), heated, lang), scores[at])]
-            members = [Named(*one) for one in names.items()]
-            history = [int(one) for one in topic.history]
-            concepts = _siblings(topic, text)
-            results.append(
-                Topic(topic.id, topic.name, scores[at], reasons, trend, history, members, len(topic.items), concepts)
-            )
+        if selection and not kept:
+            continue
+        why = say("trends.topic_heat" if has_heat else "trends.topic_size", lang, count=len(topic.items))
+        if text:
+            why = say("trends.near_query", lang, text=why)
+        reasons = [Reason("recency" if has_heat else "size", why, scores[row])]
+        members = [Named(*pair) for pair in entities.names(store, kept[:items], lang if text else "").items()]
+        trend, history = item_heat.TRENDS[trends[row]], [int(users) for users in topic.history]
+        concepts = _siblings(topic, text)
+        results.append(
+            Topic(topic.id, topic.name, scores[row], reasons, trend, history, members, len(topic.items), concepts)
+        )
     return results
 
 
-def is_fresh(topic: Formed, step: float) -> bool:
+def is_fresh(topic: TopicCluster, step: float) -> bool:
     """Whether anyone showed interest in it in the log's last week. Without times, nothing goes stale."""
     if topic.concepts:
         return any(age <= item_heat.WINDOW for *_, age in topic.concepts)
     return not topic.history or any(topic.history[-math.ceil(item_heat.WINDOW / step) :])
 
 
-def _siblings(topic: Formed, text: str) -> list[str]:
+def _siblings(topic: TopicCluster, text: str) -> list[str]:
     """For a query, the fresh concepts by `similarity · log(1 + heat)`; a concept is half similar by its topic."""
     if not text:
         return [name for _, name, _, _ in topic.concepts]
     asked = set(terms(text))
 
-    def merit(name: str, heat: float) -> float:
-        return (1 + len(asked & (own := set(terms(name)))) / max(len(asked | own), 1)) * math.log1p(heat)
+    def score(name: str, heat: float) -> float:
+        return (1 + len(asked & (words := set(terms(name)))) / max(len(asked | words), 1)) * math.log1p(heat)
 
-    fresh = [(merit(name, heat), name) for _, name, heat, age in topic.concepts if age <= item_heat.WINDOW]
+    fresh = [(score(name, heat), name) for _, name, heat, age in topic.concepts if age <= item_heat.WINDOW]
     return [name for _, name in sorted(fresh, key=lambda pair: -pair[0])]
-
-
-def _text(topic: Formed, near: bool, heated: bool, lang: str) -> str:
-    count = len(topic.items)
-    if lang == "zh":
-        return "与查询相近，" * near + (f"{count}个条目的热度" if heated else f"有{count}个条目")
-    return "near the query, times " * near + (f"the heat of its {count:,} items" if heated else f"its {count:,} items")
