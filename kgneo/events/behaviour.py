@@ -12,6 +12,7 @@ from kgneo.events.events import Events, whole_log
 from kgneo.events.interactions import VOTES, Interactions, aggregate, event_weights, rating_scale
 from kgneo.events.rules import CLICK_HALF_LIFE, rules_of
 from kgneo.ingest.actions import OPINIONS
+from kgneo.language.messages import message
 from kgneo.maths.arrays import Column
 from kgneo.maths.heat import Votes
 from kgneo.parallel import Map
@@ -64,10 +65,10 @@ class Behaviour:
         lowest = float(values[liked & (actions == rate)].min(initial=1e300))
         # A condition on `marked` or `kept`.
         self.liked = f"i IS NOT NULL AND (a IN ({plain}) OR a = {rate} AND value BETWEEN {lowest} AND {self.scale})"
-        # A user regrets an item if their last opinion of it is no liking.
+        # A user regrets an item if their last opinion of it is no like.
         self.events.run(
             f"""CREATE TABLE regrets AS SELECT u, i, coalesce(max(time), 0) AS regret FROM marked
-            WHERE a IN ({", ".join(str(self.action(one)) for one in OPINIONS)}) GROUP BY u, i
+            WHERE a IN ({", ".join(str(self.action(name)) for name in OPINIONS)}) GROUP BY u, i
             HAVING NOT arg_max(coalesce({self.liked}, false), (coalesce(time, 0), step))"""
         )
 
@@ -81,14 +82,14 @@ class Behaviour:
 
     @cached_property
     def report(self) -> dict[str, int]:
-        found = cleaning.report(self.events)
+        report = cleaning.report(self.events)
         if (rate := self.action("rate")) >= 0:
             off = f"SELECT count(*) FROM marked WHERE a = {rate} AND NOT coalesce(value BETWEEN $low AND $top, false)"
-            found |= {
+            report |= {
                 "rating scale": round(self.scale),
                 "ratings off the scale": self.events.value(off, low=-1 if self.scale == VOTES else 0, top=self.scale),
             }
-        return found | {"sessions": self._kept.value("SELECT count(DISTINCT session) FROM kept")}
+        return report | {"sessions": self._kept.value("SELECT count(DISTINCT session) FROM kept")}
 
     @cached_property
     def span(self) -> tuple[float, float] | None:
@@ -138,7 +139,7 @@ class Behaviour:
 
     def sessions(self, *actions: str) -> list[Column]:
         """(session, item, time) for what users liked, or for some actions, in order. The user is `session >> 32`."""
-        wanted = f"i IS NOT NULL AND a IN ({', '.join(str(self.action(one)) for one in actions)})"
+        wanted = f"i IS NOT NULL AND a IN ({', '.join(str(self.action(name)) for name in actions)})"
         return self._kept.arrays(
             f"""SELECT session, i, {_SECONDS.format("time")} FROM kept WHERE {wanted if actions else self.liked}
             ORDER BY session, time, step"""
@@ -182,14 +183,14 @@ class Behaviour:
 
 
 def _between(since: float | None, before: float | None) -> str:
-    limits = [f"time {sign} {round(one * 1000)}" for sign, one in ((">=", since), ("<", before)) if one is not None]
+    limits = [f"time {sign} {round(at * 1000)}" for sign, at in ((">=", since), ("<", before)) if at is not None]
     return f"(time IS NULL OR {' AND '.join(limits)})" if limits else "true"
 
 
 def require_log(store: Store) -> log.State:
     state = log.live_state(store)
     if not state.size:
-        raise InputError("This graph has no events. Load a log with `kgneo load --events FILE`.")
+        raise InputError(message("events.no_events"))
     return state
 
 

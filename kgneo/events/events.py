@@ -14,6 +14,7 @@ from kgneo.events.interactions import high_rating
 from kgneo.ingest.actions import action_of
 from kgneo.ingest.events import COLUMNS
 from kgneo.ingest.times import YEAR_2200
+from kgneo.language.messages import message
 from kgneo.queries import query
 from kgneo.scratch import Scratch, room_needed
 from kgneo.store.connection import Store
@@ -55,7 +56,7 @@ class Events:
         try:
             return self._database.execute(text, parameters)
         except (duckdb.OutOfMemoryException, duckdb.IOException) as error:
-            raise InputError(f"Cannot work on the log: {error}. Set TMPDIR to a disk with room.") from error
+            raise InputError(message("events.no_room", cause=str(error))) from error
 
     def value(self, text: str, **parameters: Any) -> Any:
         return self.run(text, **parameters).fetchone()[0]

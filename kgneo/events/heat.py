@@ -7,6 +7,7 @@ import numpy as np
 
 from kgneo.errors import InputError
 from kgneo.events.behaviour import Behaviour, behaviour, require_log
+from kgneo.language.messages import message
 from kgneo.maths import heat
 from kgneo.maths.arrays import Column, Floats
 from kgneo.maths.heat import DAY, Votes
@@ -18,9 +19,17 @@ from kgneo.store.log import State
 from kgneo.store.writer import Statement, statement
 
 TRENDS = ("rising", "steady", "falling")
+RISING, STEADY, FALLING = range(3)
+# PageRank reads the edges of this last period, and Newton cooling is replayed for so many days.
 WINDOW = 7 * DAY
-BARS = 14
-ROUNDS = 30
+COOLING_ROUNDS = 30
+# An item's history has BARS periods, and its trend compares the last RECENT_BARS with the rest.
+BARS, RECENT_BARS = 14, 3
+# Rules of thumb: the z-score that makes a trend, the items from which the site's own rhythm is measured, and the
+# bounds on that rhythm's share.
+TREND_Z = 2.5
+RHYTHM_ITEMS = 50
+RHYTHM_BOUNDS = (0.02, 0.98)
 # How many items have their heat written back.
 STORED = 20_000
 # Above this many events, those that apps recorded wait for the next build.
@@ -43,24 +52,27 @@ class Heat:
 
 
 def trends(history: Floats) -> tuple[Column, Floats]:
-    """Each row's place in TRENDS, and the z-score of its last three periods against what the others predict."""
-    recent, total = history[:, -3:].sum(1), history.sum(1)
+    """Each row's place in TRENDS, and the z-score of its recent periods against what the others predict."""
+    recent, total = history[:, -RECENT_BARS:].sum(1), history.sum(1)
     # The site's own rhythm, such as a quiet weekend, is not a trend. With few items, there is none to tell.
-    share = 3 / max(history.shape[1], 3)
-    if np.count_nonzero(total) > 50:
-        share = float(np.clip(recent.sum() / total.sum(), 0.02, 0.98))
+    share = RECENT_BARS / max(history.shape[1], RECENT_BARS)
+    if np.count_nonzero(total) > RHYTHM_ITEMS:
+        share = float(np.clip(recent.sum() / total.sum(), *RHYTHM_BOUNDS))
     change = (recent - share * total) / np.sqrt(np.maximum(total, 1) * share * (1 - share) + 0.5)
-    return np.where(change > 2.5, 0, np.where(change < -2.5, 2, 1)), change
+    return np.select([change > TREND_Z, change < -TREND_Z], [RISING, FALLING], STEADY), change
 
 
 def measure(log: Behaviour, method: str = "default", at: float | None = None) -> Heat:
-    end = at if at is not None else log.span[1] + 0.001 if log.span else 1.0
+    """Heat from the events before `at`, which is by default a millisecond after the last."""
+    after_last_event = log.span[1] + 0.001 if log.span else 1.0
+    end = after_last_event if at is None else at
     if method == "users":
         return _user_popularity(log, end)
     votes = log.votes(end)
-    reasons, terms = (
-        _blended(log, votes, end) if method == "default" else ([method], _ranked(log, method, end)[:, None])
-    )
+    if method == "default":
+        reasons, terms = _blended(log, votes, end)
+    else:
+        reasons, terms = [method], _ranked(log, method, end)[:, None]
     step, history = DAY, np.zeros((votes.size, 0))
     if log.span and len(votes.times):
         step = min(DAY, max((end - votes.times[0]) / BARS, 1))
@@ -71,7 +83,7 @@ def measure(log: Behaviour, method: str = "default", at: float | None = None) ->
 def _hottest(ids: list[str], reasons: list[Any], terms: Floats, history: Floats, at: float | None, step: float) -> Heat:
     order = best(terms.sum(1), int(np.count_nonzero(terms.sum(1) > 0)) or 1)
     order = order[terms.sum(1)[order] > 0]
-    return Heat([ids[one] for one in order.tolist()], reasons, terms[order], history[order], at, step)
+    return Heat([ids[row] for row in order.tolist()], reasons, terms[order], history[order], at, step)
 
 
 def _blended(log: Behaviour, votes: Votes, end: float) -> tuple[list[Any], Floats]:
@@ -88,13 +100,10 @@ def _ranked(log: Behaviour, method: str, end: float) -> Floats:
     if method != "newton":
         ranks = _page_ranks(log, end, method)
         if not ranks.any():
-            raise InputError(
-                "In the last 7 days no click follows a query or another click, so PageRank has no edges. Use the "
-                "default method."
-            )
+            raise InputError(message("events.no_click_edges"))
         return ranks
     now, rate = np.zeros(len(log.items)), np.ones(len(log.items))
-    for ago in range(ROUNDS if log.span else 0, -1, -1):
+    for ago in range(COOLING_ROUNDS if log.span else 0, -1, -1):
         now, rate = heat.cool(now, rate, _page_ranks(log, end - ago * DAY, "pagerank"))
     return now
 
@@ -120,7 +129,7 @@ def _user_popularity(log: Behaviour, end: float) -> Heat:
     """PageRank over reposts (Duan and others, 2010)."""
     first, second, counts = log.between_users("repost", end)
     if not len(first):
-        raise InputError("No event is a `repost` with a `target_user`, so users cannot be ranked.")
+        raise InputError(message("events.no_reposts"))
     nodes, places = np.unique([first, second], return_inverse=True)
     heads, tails = places.reshape(2, -1)
     ranks = pagerank(heads, tails, len(nodes), counts, tolerance=1e-10)
@@ -128,14 +137,23 @@ def _user_popularity(log: Behaviour, end: float) -> Heat:
     return _hottest(ids, ["users"], ranks[:, None], np.zeros((len(ids), 0)), end if log.span else None, DAY)
 
 
-def statements(log: Behaviour, found: Heat, fingerprint: str) -> list[Statement]:
+def statements(log: Behaviour, measured: Heat, fingerprint: str) -> list[Statement]:
     """Write heat to the entities, and keep its terms for `trending`."""
-    ids, trend = found.ids[:STORED], found.trends()[0][:STORED]
-    data = {"ids": ids, "reasons": found.reasons, "at": found.at, "step": found.step, "log": _blocks(log.state)}
-    arrays: dict[str, Column] = {"terms": found.terms[:STORED], "history": found.history[:STORED].astype(np.float32)}
-    scores = found.terms[:STORED].sum(1).tolist()
+    ids, trend = measured.ids[:STORED], measured.trends()[0][:STORED]
+    data = {
+        "ids": ids,
+        "reasons": measured.reasons,
+        "at": measured.at,
+        "step": measured.step,
+        "log": _blocks(log.state),
+    }
+    arrays: dict[str, Column] = {
+        "terms": measured.terms[:STORED],
+        "history": measured.history[:STORED].astype(np.float32),
+    }
+    scores = measured.terms[:STORED].sum(1).tolist()
     return [
-        statement("events/heat", ids=ids, heat=scores, trends=[TRENDS[one] for one in trend.tolist()]),
+        statement("events/heat", ids=ids, heat=scores, trends=[TRENDS[position] for position in trend.tolist()]),
         models.save("heat", models.Model(data, arrays), fingerprint),
     ]
 
@@ -151,9 +169,8 @@ def built(store: Store) -> tuple[Heat, str] | None:
         if (model := models.load(store, "heat")) is None:
             return None
         data, arrays = model.data, model.arrays
-        return Heat(data["ids"], data["reasons"], arrays["terms"], arrays["history"], data["at"], data["step"]), data[
-            "log"
-        ]
+        stored = Heat(data["ids"], data["reasons"], arrays["terms"], arrays["history"], data["at"], data["step"])
+        return stored, data["log"]
 
     return store.cached("heat", read)
 

@@ -10,6 +10,7 @@ from kgneo.ingest.cells import BadRowError, checked, text
 from kgneo.ingest.events import number_of
 from kgneo.ingest.times import instant, spelled_time
 from kgneo.ingest.values import Spelling
+from kgneo.language.messages import message
 from kgneo.results import Report
 from kgneo.store.connection import Store
 from kgneo.store.writer import statement, write_out_of_turn
@@ -24,11 +25,11 @@ def record(store: Store, given: Mapping[str, Any]) -> Report:
         for name in event.keys() & {"value", "dwell"}:
             event[name] = number_of(event[name], name, Spelling())
     except BadRowError as fault:
-        raise InputError(f"Cannot record the event: {fault}") from None
+        raise InputError(message("events.cannot_record", cause=fault.args[0])) from None
     if not event.keys() & {"item", "query", "target_user"}:
-        raise InputError("An event needs an item, a query or a target user.")
+        raise InputError(message("events.needs_target"))
     if action_of(event.get("action")) == "rate" and event.get("value") is None:
-        raise InputError("A rating needs a value.")
+        raise InputError(message("events.needs_rating"))
     event["time"] = spelled_time(
         instant(event["time"], "time", store.settings.time_zone) if "time" in event else time.time() * 1000,
         "milliseconds",

@@ -6,10 +6,13 @@ from dataclasses import dataclass, field, fields, replace
 
 from kgneo.errors import InputError
 from kgneo.ingest.actions import WEIGHTS, action_of
+from kgneo.language.messages import message
 from kgneo.store.connection import Settings
 
 # In search, a click counts half after so many seconds.
 CLICK_HALF_LIFE = 30 * 86_400
+# Limits on what a user may set.
+MIN_WEIGHT, MAX_VALUE = -1e6, 1e9
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,7 @@ class Rules:
     weights: Mapping[str, float] = field(default_factory=dict)
 
 
-NAMES = [one.name.replace("_", "-") for one in fields(Rules)][:-1]
+NAMES = [rule.name.replace("_", "-") for rule in fields(Rules) if rule.name != "weights"]
 
 
 def rules_of(settings: Settings) -> Rules:
@@ -40,15 +43,20 @@ def with_rules(settings: Settings, rules: Mapping[str, str], weights: Mapping[st
     """The value `default` takes a choice back."""
     named = {name.lower().replace("_", "-"): value for name, value in rules.items()}
     if unknown := sorted(named.keys() - set(NAMES)):
-        raise InputError(f"--set {unknown[0]!r} is unknown. Choose from: {', '.join(NAMES)}.")
+        raise InputError(message("events.unknown_rule", name=unknown[0], choices=", ".join(NAMES)))
     return replace(
         settings,
-        rules=_changed(settings.rules, named, "--set", least=0),
-        weights=_changed(settings.weights, {action_of(one): value for one, value in weights.items()}, "--weight", -1e6),
+        rules=_changed(settings.rules, named, "events.bad_rule", least=0),
+        weights=_changed(
+            settings.weights,
+            {action_of(name): value for name, value in weights.items()},
+            "events.bad_weight",
+            MIN_WEIGHT,
+        ),
     )
 
 
-def _changed(before: Mapping[str, float], given: Mapping[str, str], option: str, least: float) -> dict[str, float]:
+def _changed(before: Mapping[str, float], given: Mapping[str, str], refusal: str, least: float) -> dict[str, float]:
     after = dict(before)
     for name, text in given.items():
         after.pop(name, None)
@@ -57,6 +65,6 @@ def _changed(before: Mapping[str, float], given: Mapping[str, str], option: str,
                 after[name] = float(text)
             except ValueError:
                 after[name] = math.nan
-            if not least <= after[name] <= 1e9:
-                raise InputError(f"{option} {name}={text}: give a number{' from 0' * (least == 0)}, or `default`.")
+            if not least <= after[name] <= MAX_VALUE:
+                raise InputError(message(refusal, name=name, given=text))
     return after

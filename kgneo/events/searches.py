@@ -15,6 +15,8 @@ DESCRIPTION_CHARACTERS = 200
 
 # Concepts are mined from this many queries: those with most users, halved every month.
 QUERIES = 10_000
+QUERY_HALF_LIFE = 30 * DAY
+# The most clicked items that are kept for each.
 TAGGED = 100
 
 
@@ -37,23 +39,23 @@ def has_words(name: str, entity_id: str) -> bool:
 def asked(store: Store, log: Behaviour) -> list[Asked]:
     queries, users, times = log.searches
     ages = np.nan_to_num((log.span[1] if log.span else 0) - times)
-    chosen = best(np.bincount(queries, 0.5 ** (ages / (30 * DAY))), QUERIES) if len(queries) else queries
-    found = {at: Asked(log.queries[at], {}, [], set(), -np.inf) for at in chosen.tolist()}
+    chosen = best(np.bincount(queries, 0.5 ** (ages / QUERY_HALF_LIFE)), QUERIES) if len(queries) else queries
+    by_number = {at: Asked(log.queries[at], {}, [], set(), -np.inf) for at in chosen.tolist()}
     wanted = np.isin(queries, chosen)
     for at, user, age in zip(queries[wanted].tolist(), users[wanted].tolist(), ages[wanted].tolist(), strict=True):
-        found[at].users.add(user)
-        found[at].last = max(found[at].last, -age)
+        by_number[at].users.add(user)
+        by_number[at].last = max(by_number[at].last, -age)
     clicks = log.clicks()
     kept = best_in_groups(clicks.queries, clicks.users, TAGGED)
     kept = kept[np.isin(clicks.queries[kept], chosen)]
     for at, item, count in zip(
-        *(one[kept].tolist() for one in (clicks.queries, clicks.items, clicks.users)), strict=True
+        *(column[kept].tolist() for column in (clicks.queries, clicks.items, clicks.users)), strict=True
     ):
-        found[at].clicks[log.items[item]] = count
-    names = entities.names(store, list({item for one in found.values() for item in list(one.clicks)[:TITLES]}))
-    for one in found.values():
-        one.titles = [names[item] for item in list(one.clicks)[:TITLES] if has_words(names.get(item, item), item)]
-    return list(found.values())
+        by_number[at].clicks[log.items[item]] = count
+    names = entities.names(store, list({item for query in by_number.values() for item in list(query.clicks)[:TITLES]}))
+    for query in by_number.values():
+        query.titles = [names[item] for item in list(query.clicks)[:TITLES] if has_words(names.get(item, item), item)]
+    return list(by_number.values())
 
 
 @dataclass
@@ -67,11 +69,12 @@ class Titles:
 
 def titles_of(store: Store, log: Behaviour | None) -> Titles:
     """With a log, what only facts mention is no item."""
-    logged, found = set(log.items) if log else set(), Titles()
+    logged, titles = set(log.items) if log else set(), Titles()
     for page in entities.pages(store):
-        for one in page:
-            if (not log or one.id in logged or not one.properties.get("kg_degree")) and has_words(one.name(), one.id):
-                found.names[one.id] = " | ".join(one.texts("name")) or one.id
-                found.texts[one.id] = f"{one.name()} {one.description()[:DESCRIPTION_CHARACTERS]}"
-                found.types[one.id] = one.types
-    return found
+        for entity in page:
+            is_item = not log or entity.id in logged or not entity.properties.get("kg_degree")
+            if is_item and has_words(entity.name(), entity.id):
+                titles.names[entity.id] = " | ".join(entity.texts("name")) or entity.id
+                titles.texts[entity.id] = f"{entity.name()} {entity.description()[:DESCRIPTION_CHARACTERS]}"
+                titles.types[entity.id] = entity.types
+    return titles

@@ -1,5 +1,6 @@
 """What `build` makes of the log."""
 
+from kgneo.language.messages import message
 from kgneo.steps import Job, Step
 from kgneo.store import models
 
@@ -9,14 +10,14 @@ def write_behaviour(job: Job) -> None:
 
     links.write_behaviour(job.writer, job.log, job.afresh)
     job.counts |= {name: count for name, count in job.log.report.items() if count or name == "events kept"}
-    known = job.log
-    if "rate" in known.actions and not (known.interactions.weights > 0).any():
-        job.notes.append(f"No rating is a liking on a scale of {known.scale:g}. Choose one with --set rating-scale=N.")
+    log = job.log
+    if "rate" in log.actions and not (log.interactions.weights > 0).any():
+        job.notes.append(message("events.no_rating_is_a_like", scale=log.scale))
     data = {
-        "end": known.span and known.span[1],
-        "queries": len(known.queries),
-        "step": known.state.step,
-        "scale": known.scale if "rate" in known.actions else None,
+        "end": log.span and log.span[1],
+        "queries": len(log.queries),
+        "step": log.state.step,
+        "scale": log.scale if "rate" in log.actions else None,
     }
     job.finish("behaviour", models.Model(data))
 

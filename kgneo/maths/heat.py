@@ -15,6 +15,17 @@ UNTESTED = np.equal(HALF_LIVES, DAY).astype(float)
 TEST_DAYS = 45
 # Shares are taken of this many more users than there were, so that a few in a quiet hour make nothing hot.
 QUIET = 20
+# After so many half-lives, a vote is below the precision of a float.
+NEGLIGIBLE_HALF_LIVES = 50
+# The half-lives' counts are nearly collinear, so the fit adds this share of the Gram matrix's diagonal.
+L2_SHARE = 1e-3
+# A trace of the slowest count orders the items that the others have forgotten.
+TIE_BREAK = 1e-4
+# The site's volume is the mean of so many last active days.
+VOLUME_DAYS = 7
+# In Newton cooling: the bounds on one round's ratio of rank to heat, and the heat below which an item is forgotten.
+COOLING_BOUNDS = (0.05, 5)
+COLD = 1e-6
 
 
 @dataclass
@@ -38,7 +49,7 @@ class Votes:
         """Decayed counts, a row for each half-life, moved on to a later time. A user counts once, at their latest."""
         counts = counts * 0.5 ** ((end - start) / half_lives)[:, None]
         for row, half_life in zip(counts, half_lives, strict=True):
-            part = self.between(max(start, end - 50 * half_life), end)
+            part = self.between(max(start, end - NEGLIGIBLE_HALF_LIVES * half_life), end)
             gains = np.exp2((self.times[part] - end) / half_life) - np.exp2((self.earlier[part] - end) / half_life)
             row += np.bincount(self.items[part], gains, self.size)
         return counts
@@ -69,11 +80,11 @@ def blend(votes: Votes, at: float) -> tuple[Floats, Floats]:
     shares = _shares(votes.advance(counts, now, at, HALF_LIVES))
     weights = UNTESTED
     if len(volumes) > 1 and moment.any():
-        root = np.linalg.cholesky(gram + np.diag(1e-3 * np.diag(gram) + 1e-9 * gram.max()))
+        root = np.linalg.cholesky(gram + np.diag(L2_SHARE * np.diag(gram) + 1e-9 * gram.max()))
         weights = optimize.nnls(root.T, np.linalg.solve(root, moment))[0]
-    # A trace of the slowest count orders the items that the others have forgotten.
-    weights = weights / weights.sum() + 1e-4 * (HALF_LIVES[-1] == HALF_LIVES)
-    volume = np.mean(volumes[-7:]) if volumes else votes.users(votes.times.min(initial=at), at).sum() + QUIET
+    weights = weights / weights.sum()
+    weights[-1] += TIE_BREAK
+    volume = np.mean(volumes[-VOLUME_DAYS:]) if volumes else votes.users(votes.times.min(initial=at), at).sum() + QUIET
     return volume * weights[:, None] * shares, weights
 
 
@@ -81,6 +92,6 @@ def cool(heat: Floats, rate: Floats, rank: Floats) -> tuple[Floats, Floats]:
     """One round of Newton cooling: the new heat and coefficient, given PageRank times n (0 where absent)."""
     known = heat > 0
     before = np.where(known, heat, 1)
-    step = (np.clip(rank / before, 0.05, 5) + rate) / 2
+    step = (np.clip(rank / before, *COOLING_BOUNDS) + rate) / 2
     after = np.where(known, np.clip(step * heat, np.minimum(heat, rank), np.maximum(heat, rank)), rank)
-    return np.where(after < 1e-6, 0, after), np.where(known, after / before, 1)
+    return np.where(after < COLD, 0, after), np.where(known, after / before, 1)
