@@ -5,7 +5,7 @@ import numpy as np
 from kgneo.maths.arrays import Dense
 from kgneo.maths.vectors import Matrix
 
-# A like of weight r has the confidence 1 + ALPHA * r. Set by hand, on MovieLens.
+# A like of weight r has the confidence 1 + ALPHA * r. Set by hand, and measured on MovieLens.
 ALPHA = 2.0
 # A half-step starts from the last solution, so a few steps of conjugate gradients are enough.
 CG_STEPS = 3

@@ -26,7 +26,7 @@ from kgneo.recommend.signals import MATRICES, PRIOR, SIGNALS, STATISTICS
 WARM, COLD, SHORT_HISTORY = range(3)
 PRIOR_WEIGHTS = np.array([PRIOR] * 3)
 
-# These were set by hand, on MovieLens.
+# These were set by hand, and measured on MovieLens.
 SHORT_HISTORY_LIKES = 3
 FACTORS = 32
 PROJECTION_L2 = 50

@@ -1,6 +1,6 @@
 """Cross-domain transfer through shared users: a ridge regression from a user's other likes to a domain's factors.
 
-The constants were set by hand, on Douban's books and music.
+The constants were set by hand, and measured on Douban's books and music.
 """
 
 import numpy as np

@@ -9,8 +9,8 @@ from kgneo.recommend.terms import Explained, Term
 
 # Only so many of the best are reordered, whatever the page, so that pages agree.
 POOL = 200
-# These were set by hand, on MovieLens. At --diversity 1, a copy of a listed item loses MAX_PENALTY times the range of
-# the pool's scores. Two items with the same audience, and no shared facts, are AUDIENCE_WEIGHT alike.
+# These were set by hand, and measured on MovieLens. At --diversity 1, a copy of a listed item loses MAX_PENALTY times
+# the range of the pool's scores. Two items with the same audience, and no shared facts, are AUDIENCE_WEIGHT alike.
 MAX_PENALTY = 4
 AUDIENCE_WEIGHT = 0.5
 

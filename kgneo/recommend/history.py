@@ -12,7 +12,7 @@ from kgneo.maths.vectors import Matrix
 LIKES, RECENT_LIKES, DISLIKES = range(3)
 # Only a user's latest items are read. It bounds the time of a request.
 MAX_HISTORY = 500
-# Among the recent likes, a like weighs this share of the next. Set by hand, on MovieLens.
+# Among the recent likes, a like weighs this share of the next. Set by hand, and measured on MovieLens.
 RECENCY_DECAY = 0.75
 
 

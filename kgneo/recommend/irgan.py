@@ -14,7 +14,7 @@ from kgneo.recommend.methods.scoring import Scorer
 from kgneo.recommend.methods.trained import user_factor_scorer
 from kgneo.recommend.validation import Split
 
-# These were set by hand, on MovieLens.
+# These were set by hand, and measured on MovieLens.
 FACTORS = 10
 PRETRAINING_EPOCHS, PRETRAINING_RATE, PRETRAINING_L2, PRETRAINING_NEGATIVES = 60, 0.03, 0.02, 5
 ROUNDS, LEARNING_RATE = 10, 0.001

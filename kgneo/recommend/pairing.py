@@ -16,7 +16,7 @@ CANDIDATES, KEPT = 80, 30
 # A pair needs so many people behind it.
 MIN_PEOPLE = 2
 
-# The rest were set by hand, on Online Retail.
+# The rest were set by hand, and measured on Online Retail.
 # A later basket counts if it is one of the user's next few within LATER_DAYS. Its weight is MIN_LATER_WEIGHT plus the
 # share of one-item baskets: where most orders are of one item, the complement comes in a later order.
 LATER_BASKETS, LATER_DAYS, MIN_LATER_WEIGHT = 3, 60, 0.02

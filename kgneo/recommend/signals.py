@@ -1,6 +1,6 @@
 """The signals of the default recommender. Its columns, tuning, storage, reasons and version follow from SIGNALS.
 
-The priors and the constants here were set by hand while developing on the sets of docs/figures.md, chiefly MovieLens.
+The priors and the constants here were set by hand, and measured on the sets of docs/figures.md, chiefly MovieLens.
 `tuning.py` then fits the weights to the user's own log.
 """
 

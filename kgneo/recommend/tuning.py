@@ -30,7 +30,7 @@ COLD_FOLDS = 3
 # One user in so many is also shown with a short history.
 SHORTEN_ONE_IN = 2
 
-# These were set by hand, on MovieLens.
+# These were set by hand, and measured on MovieLens.
 L2 = 3.0
 # In log-odds. A hidden item is as good as any other, but one that nobody has yet liked is likely worse.
 COLD_PENALTY = 1.5

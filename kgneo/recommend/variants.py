@@ -8,7 +8,7 @@ import numpy as np
 from kgneo.language.fold import fold, words
 from kgneo.maths.arrays import Column
 
-# The lists were written while developing on Online Retail.
+# The lists were written by hand, and measured on Online Retail.
 _VARYING = frozenset(
     """red yellow green blue purple violet pink brown black white grey gray silver gold golden beige ivory navy
     turquoise teal lilac aqua pale small medium large big xs s m l xl xxl size""".split()

@@ -22,7 +22,7 @@ from kgneo.recommend.methods.scoring import (
 )
 
 # The multiples of the usual regularisation that are tried, by their hits in a list of VALIDATION_K. Ties go to the
-# first. These and ALS's share of EASE's regularisation were set by hand, on MovieLens.
+# first. These and ALS's share of EASE's regularisation were set by hand, and measured on MovieLens.
 L2_SCALES = (1, 0.3, 2.5)
 VALIDATION_K = 10
 ALS_L2_SHARE = 0.1

@@ -25,7 +25,7 @@ from kgneo.recommend.methods.scoring import (
 )
 from kgneo.recommend.terms import Term, fact_terms
 
-# These were set by hand, on MovieLens.
+# These were set by hand, and measured on MovieLens.
 BPR_NEGATIVES = 5
 MAX_METAPATHS = 12
 # Each path keeps this many times fewer neighbours than a matrix of the default, since their sum is one matrix.
