@@ -151,7 +151,7 @@ class Query:
     def weigh(self, features: Column, candidates: Candidates) -> Column:
         """(candidates,) the product of each candidate's features with its row of weights."""
         warm, cold = self.blend.weights[[self.warm_row, COLD]].astype(np.float32) @ features.T
-        return np.where(candidates.is_cold, cold, warm).astype(float)
+        return np.asarray(np.where(candidates.is_cold, cold, warm).astype(float))
 
     def weights(self, candidates: Candidates) -> Column:
         """(candidates, signals) the row of weights that each candidate is scored by."""

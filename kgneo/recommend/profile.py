@@ -50,10 +50,9 @@ def _like_weights(store: Store, person: Person, hops: int = FOLLOW_HOPS) -> Coun
     followed = store.value(query("recommend/friends"), user=person.user, limit=MAX_FOLLOWED)
     for user in followed:
         theirs = _like_weights(store, read_person(store, user), hops - 1)
-        total = theirs.total()
-        for item, weight in theirs.items():
-            if item not in person.ids:
-                likes[item] += weight / len(followed) / total * max(len(rows), 1)
+        total, own_count = theirs.total(), max(len(rows), 1)
+        borrowed = {item: weight / len(followed) / total * own_count for item, weight in theirs.items()}
+        likes.update({item: weight for item, weight in borrowed.items() if item not in person.ids})
     return likes
 
 
