@@ -120,3 +120,9 @@ def test_build_gives_an_id_to_a_node_that_was_labelled_by_hand(graph, cypher, tr
     assert graph.similar("a", method="jaccard")[0].name == "Newcomer"
     graph.build()
     assert graph.show("newcomer").facts[0].tail == "b"
+
+
+def test_a_date_before_the_year_one_is_shown_as_text(graph, cypher):
+    cypher("CREATE (:Battle {name: 'Zama', fought: date('-0201-10-19'), began: datetime('-0201-10-19T06:30Z')})")
+    graph.adopt()
+    assert graph.show("Zama").attributes == {"began": "-0201-10-19T06:30:00Z", "fought": "-0201-10-19"}
