@@ -1,6 +1,6 @@
 """The default audit's classifier: boosted trees that tell facts from each kind of generated error, fitted out of fold.
 
-No script fits the constants here. benchmarks/audit.py measures them, on the graphs with which they were developed.
+No script fits the constants here. benchmarks/audit.py measures them.
 """
 
 from dataclasses import dataclass

@@ -2,7 +2,8 @@
 
 Where only errors score, the number of facts that score there tells how many errors there are in all.
 
-The constants here were chosen with the graphs that docs/figures.md reports on in view, so those figures flatter them.
+MASKING_CORRECTION and the interval's margins were set on graphs that docs/figures.md reports on, so those figures
+flatter them. No script fits the other constants.
 """
 
 import math

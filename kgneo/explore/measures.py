@@ -58,7 +58,7 @@ class Overlap(NamedTuple):
     def root_cosine(self) -> Floats:
         return np.sqrt(self.cosine())
 
-    def count(self) -> Floats:
+    def common_neighbours(self) -> Floats:
         return self.shared.astype(float)
 
     def zeros(self) -> Floats:
@@ -96,7 +96,7 @@ class Pairs:
             shared=np.array([len(shared) for shared in self.shared_neighbours]),
             source_degree=len(self.source_neighbours),
             degrees=np.array([len(neighbours) for neighbours in self.neighbours]),
-            adjacent=np.isin(self.nodes, self.source_neighbours) + np.where(is_source, 0.5, 0),
+            adjacent=np.where(np.isin(self.nodes, self.source_neighbours), 1.0, 0) + np.where(is_source, 0.5, 0),
             entities=entity_count(self.store),
         )
 
@@ -167,7 +167,7 @@ MEASURES = {
     "pmi": Measure((_neighbours(Overlap.pmi),), Overlap.pmi),
     "log-pmi": Measure((_neighbours(Overlap.log_pmi),), Overlap.log_pmi),
     "ngd": Measure((_neighbours(Overlap.ngd),), Overlap.ngd),
-    "adamic-adar": Measure((Signal("neighbours", _adamic_adar),), Overlap.count),
+    "adamic-adar": Measure((Signal("neighbours", _adamic_adar),), Overlap.common_neighbours),
     "relatedness": Measure((Signal("facts", _relatedness),), Overlap.zeros, rewards_direct_facts=True),
     "coherence": Measure(
         (_neighbours(Overlap.ngd, similarity.GAMMA), Signal("facts", _relatedness, 1 - similarity.GAMMA)),

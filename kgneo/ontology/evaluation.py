@@ -29,7 +29,8 @@ HELD_OUT_EVERY, MAX_HELD_OUT = 5, 500
 def train_attach(store: Store, given: Given) -> Report:
     if given.labels is not None:
         raise InputError(message("ontology.takes_no_labels"))
-    taxonomy, notes = attach.read_taxonomy(store, ""), []
+    taxonomy = attach.read_taxonomy(store, "")
+    notes: list[str] = []
     weights, count = attach.fit(taxonomy)
     figures, statements = (
         {"terms": count},

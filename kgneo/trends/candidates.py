@@ -24,8 +24,8 @@ UNSURE_WORDS, MAX_FLIPS = 4, 2
 MIN_WORD_PROBABILITY = 0.15
 # The log-likelihood of a phrase that the labeller did not score.
 UNSCORED = -30
-# The untrained score, by reason. A trained filter corrects it. No script fits these weights, which were
-# developed on UCCM; benchmarks/behaviour.py measures them on other rows of it.
+# The untrained score, by reason. A trained filter corrects it. No script fits these weights;
+# benchmarks/behaviour.py measures them on UCCM.
 WEIGHTS = {
     "pattern": {"core": 0.5, "closed": 1.6, "title_start": 0.3, "holds_pattern": -4.0},
     "alignment": {"aligned": 0.2, "in_titles": 0.5, "same_first": 0.8, "same_last": 0.8},

@@ -20,7 +20,7 @@ RUNS = 8
 FEW = 500
 # A concept joins the topic with whose concepts it has at least this mean cosine.
 MIN_COSINE = 0.2
-# From FEW texts on there are log2(texts) - 4 topics. The offset gives the true number of classes in the data that
+# From FEW texts on there are log2(texts) - 4 topics. The offset was set on the data that
 # docs/figures.md reports on, so those figures flatter it.
 TOPIC_COUNT_OFFSET = 4
 MAX_SILHOUETTE_TOPICS = 10

@@ -53,7 +53,7 @@ def trending(
         results.append(
             Trend(item, name, sum(reason.value for reason in reasons), reasons, TRENDS[kinds[rows[item]]], history)
         )
-    notes = [] if results else [message("trends.nothing_trending")]
+    notes: list[str] = [] if results else [message("trends.nothing_trending")]
     return Trending(results, None if heat.at is None else spelled_time(heat.at * 1000), heat.step, notes=notes)
 
 
