@@ -5,7 +5,7 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
 import numpy as np
-from datasets import graph_of, report, rows, sections, timed
+from datasets import graph_of, report, rows, sections, sized, timed
 
 from kgneo.audit import auditor, estimate, published, sampling, thresholds
 from kgneo.audit.evidence import EntityText, Evidence
@@ -16,7 +16,7 @@ from kgneo.maths.metrics import roc_auc
 from kgneo.maths.triples import Facts
 
 SEED = 7
-RATES = (0.9, 0.8, 0.6)
+RATES = sized((0.9, 0.8, 0.6), (0.9,))
 
 
 def clean(data, name):
@@ -100,7 +100,7 @@ def in_processes(work, cases):
 
 def default(data):
     cases = [("nell-995", "look-alike", 0.9)]
-    for name in ("fb15k-237", "codex-m"):
+    for name in sized(("fb15k-237", "codex-m"), ("codex-m",)):
         cases += [(name, "uniform", 1), *((name, kind, rate) for kind in ("look-alike", "uniform") for rate in RATES)]
     cases += [
         ("fb15k-237", kind, 0.9)
@@ -133,9 +133,8 @@ def published_case(data, case):
 
 def table(data):
     report("graph", "method", "right", "ROC-AUC", *thresholds.THRESHOLDS[1:], "mixture")
-    cases = [
-        (name, method, rate) for name in ("fb15k-237", "nell-995") for method in published.METHODS for rate in RATES
-    ]
+    graphs = sized(("fb15k-237", "nell-995"), ("nell-995",))
+    cases = [(name, method, rate) for name in graphs for method in published.METHODS for rate in RATES]
     in_processes(partial(published_case, data), cases)
 
 

@@ -4,7 +4,7 @@ import datetime
 from collections import defaultdict
 
 import numpy as np
-from datasets import graph_of, half, records, report, rows, scratch, sections, timed
+from datasets import graph_of, half, records, report, rows, scratch, sections, sized, timed
 
 from kgneo.ingest.events import instant
 from kgneo.maths.metrics import ndcg
@@ -89,7 +89,7 @@ def page_rank(_):
     import igraph
     import networkit
 
-    rng, size = np.random.default_rng(0), 1_000_000
+    rng, size = np.random.default_rng(0), sized(1_000_000, 1_000)
     heads, tails = (rng.permutation(size)[(size * rng.random(10 * size) ** power).astype(int)] for power in (2, 3))
     weights = rng.integers(1, 5, len(heads)).astype(float)
 

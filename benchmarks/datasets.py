@@ -21,6 +21,9 @@ import psutil
 
 import kgneo
 
+# `tiny.py` sets this, to run the benchmarks on the generated stand-ins.
+TINY_VARIABLE = "KGNEO_TINY_BENCHMARKS"
+TINY = TINY_VARIABLE in os.environ
 GRAPHS = {
     "fb15k-237": ["train.tsv.gz", "valid.tsv.gz", "test.tsv.gz"],
     "ccks2019-ckbqa": ["triples.tsv.gz"],
@@ -31,6 +34,11 @@ GRAPHS = {
     "medical-kg-zh": ["triples.tsv.gz"],
     "ml-100k-kg": ["triples.tsv.gz"],
 }
+
+
+def sized(full, tiny):
+    """A count or a list of cases: the published one, or one that only shows that the code runs."""
+    return tiny if TINY else full
 
 
 def arguments(description, *flags):
@@ -53,7 +61,13 @@ def sections(description, **tables):
 
 @contextmanager
 def scratch(name):
-    """An empty managed graph, which is deleted afterwards."""
+    """An empty managed graph, which is deleted afterwards. Tiny runs share one server, to save its start."""
+    if TINY:
+        with kgneo.connect(graph="tiny") as graph:
+            with graph.store.session() as session:
+                session.run("MATCH (n) CALL (n) { DETACH DELETE n } IN TRANSACTIONS").consume()
+            yield graph
+        return
     with TemporaryDirectory() as home, kgneo.connect(graph=name, home=home) as graph:
         try:
             graph.status()
@@ -132,7 +146,7 @@ def inputs(data, name):
 @contextmanager
 def graph_of(data, name, given=None, build=True):
     """The set's graph, or that of the `given` inputs, loaded and built. A server that this starts is stopped after."""
-    with kgneo.connect(graph=f"bench-{name}") as graph:
+    with scratch(name) if TINY else kgneo.connect(graph=f"bench-{name}") as graph:
         running = graph.db.running
         try:
             if not graph.status().counts["entities"]:
@@ -172,7 +186,7 @@ def names(data, odd, count, typos):
     usable = [row["name"] for row in half(entities, odd, "name") if sum(map(str.isalpha, row["name"])) >= 6 * typos]
     return [
         {"text": with_typo(name, rng) if typos else name, "entity": "|".join(bearers[name.lower()])}
-        for name in rng.sample(usable, count)
+        for name in rng.sample(usable, sized(count, 20))
     ]
 
 

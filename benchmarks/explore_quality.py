@@ -10,7 +10,6 @@ import datasets
 import numpy as np
 from datasets import report
 
-import kgneo
 from kgneo.ingest.labels import Given
 from kgneo.maths import adversarial, lambdamart
 from kgneo.maths.metrics import mean_interval, ndcg
@@ -18,9 +17,8 @@ from kgneo.maths.top_jaccard import undirected
 from kgneo.search import rank_evaluation as rank
 from kgneo.search import ranking
 from kgneo.store import projection
-from kgneo.store.writer import statement, writing
 
-DRAWS = 10
+DRAWS = datasets.sized(10, 2)
 
 
 def compare(title, ours, theirs):
@@ -141,10 +139,8 @@ def kuake(data, odd):
         ]
         for half in (not odd, odd)
     )
-    with kgneo.connect("bench-kuake-qtr") as graph:
+    with datasets.scratch("kuake-qtr") as graph:
         graph.load(entities=[{"id": one, "name": title} for title, one in ids.items()])
-        with writing(graph.store) as writer:
-            writer.write(statement("store/delete_model", name="rank"))
         print("train rank:", graph.train("rank", labels=train).counts)
         store = graph.store
         store.refresh()
@@ -158,7 +154,6 @@ def kuake(data, odd):
         )
         trained = [one.ndcg(ranking.contributions(store, one.rows.features).sum(1), True) for one in queries]
         compare("kuake-qtr, NDCG@10, trained, against BM25", trained, bm25)
-        graph.db.stop()
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 import random
 
-from datasets import graph_of, half, records, report, rows, scratch, sections, timed
+from datasets import graph_of, half, records, report, rows, scratch, sections, sized, timed
 
 from kgneo.describe import evaluation as describe
 
@@ -95,7 +95,8 @@ def descriptions(data, sets=(("codex-s", _codex), ("kdconv-zh", _kdconv), ("webn
         with graph_of(data, f"describe-{name}", lambda given=given: given(data), build=False) as graph:
             report(name, *timed(lambda: graph.train("describe").counts))
             report(name, graph.evaluate("describe").counts)
-            for topic in random.Random(1).sample(describe.split(graph.store)[2], 15 * (name != "webnlg-en")):
+            shown = 0 if name == "webnlg-en" else sized(15, 2)
+            for topic in random.Random(1).sample(describe.split(graph.store)[2], shown):
                 found = graph.describe(topic.id)
                 report(found.method, found.text, *(one.fact.relation_name for one in found.copied))
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from itertools import product
 
 import numpy as np
-from datasets import graph_of, report, rows, scratch, sections, timed
+from datasets import graph_of, report, rows, scratch, sections, sized, timed
 from scipy import sparse
 
 from kgneo.events.interactions import Interactions
@@ -261,13 +261,13 @@ def embeddings(data):
 
 def large(_):
     """Generated: 200,000 items with 8 facts each, and 10 million likes by 500,000 users in 200 groups of taste."""
-    rng, size, count = np.random.default_rng(0), 200_000, 10_000_000
+    rng, size, count = np.random.default_rng(0), sized(200_000, 2_000), sized(10_000_000, 20_000)
     values = (20_000 * rng.random((size, 8)) ** 2).astype(int).tolist()
     catalogue = Catalogue.of(
         (f"{at:06}", [(f">r{kind}", str(one)) for kind, one in enumerate(own)]) for at, own in enumerate(values)
     )
     del values
-    users = (500_000 * rng.random(count) ** 1.5).astype(np.int32)
+    users = (count // 20 * rng.random(count) ** 1.5).astype(np.int32)
     items = (
         (size * rng.random(count) ** 4).astype(np.int32) + 1_000 * (users % 200) * (rng.random(count) < 0.7)
     ) % size

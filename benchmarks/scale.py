@@ -13,14 +13,14 @@ import datasets
 import generated
 import numpy as np
 import psutil
-from datasets import command, report, timed
+from datasets import command, report, sized, timed
 
 import kgneo
 from kgneo.language.fold import key
 from kgneo.queries import query
 
-WARM_UP, ASKED, MOST_SECONDS = 60, 100, 6
-CLIENTS, LOAD_SECONDS = 32, 60
+WARM_UP, ASKED, MOST_SECONDS = sized(60, 1), sized(100, 2), 6
+CLIENTS, LOAD_SECONDS = sized(32, 2), sized(60, 1)
 # The ends of facts drawn at random, so that hubs are common.
 ENDS = """MATCH (a:KgEntity)-[r]->(b:KgEntity) WHERE NOT type(r) STARTS WITH 'KG_' AND id(r) * 7919 % $step = 0
 WITH [a, b][id(r) / $step % 2] AS n, r LIMIT 4000 RETURN n.kg_id, coalesce(n.name, n.kg_id), type(r)"""
@@ -153,6 +153,6 @@ if __name__ == "__main__":
         demo=lambda _: measure("demo", lambda _: [["demo"]], []),
         fb15k=lambda data: measure("scale-fb15k", partial(_fb15k, data), BUILD + MORE),
         crowd=crowd,
-        tenth=lambda _: measure("scale-tenth", partial(_generated, 10**5), BUILD),
-        large=lambda _: measure("scale-large", partial(_generated, 10**6), BUILD),
+        tenth=lambda _: measure("scale-tenth", partial(_generated, sized(10**5, 600)), BUILD),
+        large=lambda _: measure("scale-large", partial(_generated, sized(10**6, 1_000)), BUILD),
     )

@@ -12,19 +12,22 @@ import numpy as np
 from datasets import report
 
 import kgneo
+from kgneo.explore.steps import write_similar
 from kgneo.language.names import index_keys
 from kgneo.loading.changes import index_entries
-from kgneo.pipeline import build
+from kgneo.parallel import mapping
+from kgneo.pipeline.steps import write_scores
 from kgneo.server import jars
 from kgneo.server.managed import ManagedServer
+from kgneo.steps import Job
 from kgneo.store import projection
 from kgneo.store.connection import Settings
 from kgneo.store.entities import Entity
 from kgneo.store.naming import Layout
 from kgneo.store.writer import writing
 
-ROUNDS = 7
-LOADS = 2
+ROUNDS = datasets.sized(7, 1)
+LOADS = datasets.sized(2, 1)
 BATCH = 10_000
 
 
@@ -95,12 +98,12 @@ def merge_load(graph, inputs):
 
 
 def loading(inputs):
-    times = defaultdict(list)
+    times, facts = defaultdict(list), sum(len(datasets.rows(path)) for path in inputs["triples"])
     for _ in range(LOADS):
         for name, load in (("theirs", merge_load), ("ours", lambda graph, given: graph.load(**given))):
             with new_graph() as graph:
                 times[name].append(seconds(lambda load=load, graph=graph: load(graph, inputs)))
-                assert graph.store.value("MATCH ()-[r]->() RETURN count(r)") == 310_116
+                assert graph.store.value("MATCH ()-[r]->() RETURN count(r)") == facts
     baseline, own = (statistics.median(times[name]) for name in ("theirs", "ours"))
     report("Load, new server, against batched MERGE", baseline, own, baseline / own)
 
@@ -108,13 +111,13 @@ def loading(inputs):
 def scoring(graph):
     store = graph.store
     rng = np.random.default_rng(0)
-    with store.session() as session, writing(store) as writer:
+    with store.session() as session, mapping() as each, writing(store) as writer:
 
         def run(text, **parameters):
             return list(session.run(text, parameters))
 
         def part(write):
-            write(build.Job(store, writer, projection.pull(store), "benchmark"))
+            write(Job(store, writer, projection.pull(store), afresh=True, each=each))
 
         def gds(orientation, call):
             run("CALL gds.graph.project('g', 'KgEntity', {ALL: $all})", all={"type": "*", **orientation})
@@ -140,7 +143,7 @@ def scoring(graph):
         race(
             "PageRank, store to store, against GDS",
             lambda: gds({}, f"CALL gds.pageRank.write('g', {converged})"),
-            lambda: part(build.write_scores),
+            lambda: part(write_scores),
             before=lambda: run("MATCH (n:KgEntity) SET n.gds = rand(), n.kg_pagerank = rand()"),
         )
         gds({}, f"CALL gds.pageRank.write('g', {converged})")
@@ -152,7 +155,7 @@ def scoring(graph):
             lambda: gds(
                 {"orientation": "UNDIRECTED", "aggregation": "SINGLE"}, f"CALL gds.nodeSimilarity.write('g', {nearest})"
             ),
-            lambda: part(build.write_similar),
+            lambda: part(write_similar),
             2,
             before=lambda: run("MATCH ()-[r:KG_SIMILAR]->() DELETE r"),
         )
