@@ -49,6 +49,9 @@ def settings(bolt: int, http: int) -> dict[str, str]:
         "db.shutdown_transaction_end_timeout": "1s",
         "db.tx_log.preallocate": "false",
         "db.tx_log.rotation.retention_policy": "keep_none",
+        # A write that fills the disk leaves a broken end on the transaction log, at which Neo4j would refuse to start
+        # ever again. That write never committed. With this, Neo4j moves the end to an archive and recovers the rest.
+        "internal.dbms.tx_log.fail_on_corrupted_log_files": "false",
         "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",
         "dbms.security.http_static_content_security_policy_header": policy,
     }

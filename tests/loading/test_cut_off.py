@@ -6,6 +6,7 @@ import time
 import psutil
 import pytest
 
+import kgneo
 from kgneo.scratch import Scratch, sweep
 
 EVENTS = 60_000
@@ -83,3 +84,29 @@ def test_no_room_for_temporary_files_is_explained(graph, launch, long_log, tempo
         rerun()
     status = graph.status()
     assert (status.counts["events"], status.stale) == (EVENTS, False)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="It limits the size of a running process's files.")
+def test_a_server_whose_disk_filled_in_the_middle_of_a_write_recovers(graph, triples, snapshot):
+    facts = triples(*(f"e{number % 701} r e{number % 997}" for number in range(8_000)))
+    steps = [lambda target: target.load(triples=facts), lambda target: target.build()]
+    with kgneo.connect("filled") as filled:
+        for target in (graph, filled):
+            target.load(triples=triples("first knows second"))
+        server = filled.db.server
+        for step in steps:
+            step(graph)
+            logs = (server.home / "data" / "transactions" / "neo4j").glob("neostore.transaction.db.*")
+            limit = max(logs).stat().st_size + 700_000
+            server.process().rlimit(psutil.RLIMIT_FSIZE, (limit, psutil.RLIM_INFINITY))
+            with pytest.raises(kgneo.ServerError):
+                step(filled)
+            # With room again, a server that is stopping writes more of the failed transaction after its broken end.
+            server.process().rlimit(psutil.RLIMIT_FSIZE, (psutil.RLIM_INFINITY, psutil.RLIM_INFINITY))
+            filled.close()
+            server.stop()
+            step(filled)
+        assert not filled.status().stale
+        assert snapshot(filled, WITHOUT, hide=["kg_pagerank"]) == snapshot(graph, WITHOUT, hide=["kg_pagerank"])
+    server.stop()
