@@ -1,5 +1,6 @@
 """The command line, made from the commands' declarations: parse, call `Graph`, render."""
 
+import errno
 import io
 import logging
 import os
@@ -13,6 +14,7 @@ from kgneo.cli.making import Declared
 from kgneo.cli.options import graph_option
 from kgneo.errors import KgneoError
 from kgneo.graph import COMMANDS, JOBS
+from kgneo.language.messages import message
 from kgneo.memory import collect_rarely
 from kgneo.progress import log
 
@@ -70,3 +72,7 @@ def main() -> None:
         from kgneo.cli.render import safe
 
         sys.exit(f"Error: {safe(str(error), lines=True)}")
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        sys.exit(f"Error: {message('server.disk_full', cause=error)}")

@@ -39,7 +39,7 @@ class Base:
             if self._store is None:
                 from kgneo.store.connection import Store
 
-                self._store = Store(self.db.credentials())
+                self._store = Store(self.db.credentials(), self.db.server.revive if self.db.server else None)
             return self._store
 
     def _connected(self, afresh: bool) -> Store:

@@ -6,7 +6,7 @@ import re
 import secrets
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,8 +17,9 @@ from platformdirs import user_data_path
 from kgneo.errors import InputError, ServerError
 from kgneo.language.messages import message
 from kgneo.progress import log
-from kgneo.server import config
-from kgneo.server.address import Credentials, database_fault, free_ports
+from kgneo.server import admin, config
+from kgneo.server.address import Credentials, free_ports
+from kgneo.server.health import CUT_TORN_LOG, database_fault, has_torn_log
 from kgneo.server.swap import DATABASE, Swap, sweep
 
 if TYPE_CHECKING:
@@ -27,11 +28,6 @@ if TYPE_CHECKING:
 START_SECONDS = 600
 STOP_SECONDS = 120
 SERVER_CLASS = "org.neo4j.server.CommunityEntryPoint"
-ADMIN_CLASS = "org.neo4j.cli.AdminTool"
-# How much of the end of the admin tool's output goes into an error.
-OUTPUT_CHARACTERS = 600
-# Lines of that output that name no cause: blank ones, progress, and the frames of a stack trace.
-_NOISE = re.compile(r"\s*($|Files: |at |\.\.\.|Run with '--verbose')")
 
 
 class SwapUndoneError(ServerError):
@@ -80,6 +76,20 @@ class ManagedServer:
             finally:
                 self._start()
 
+    def revive(self) -> None:
+        """Start the server again if its database has stopped working, which only a restart mends."""
+        with self._lock():
+            if not database_fault(self._credentials()):
+                return
+            # Asked to stop, it would hang on a full disk, or write the rest of a torn transaction after a gap.
+            self._stop(seconds=0)
+            self._start_anyway()
+            if database_fault(self._credentials()) and has_torn_log(self.home):
+                log.warning(message("server.torn_log", folder=self.home / "data" / "databases" / DATABASE))
+                self._stop(seconds=0)
+                self._run(CUT_TORN_LOG)
+                self._record(**{**self._state(), "ready": True})
+
     def recover(self) -> None:
         """Start the server, which recovers its store from a crash, and stop it. The caller holds the lock."""
         self._start_anyway()
@@ -92,22 +102,7 @@ class ManagedServer:
 
     def admin(self, *arguments: str) -> None:
         """Run Neo4j's admin tool on this server's files."""
-        command = config.java_command(self.installed(), ADMIN_CLASS, self._local_conf)
-        done = subprocess.run(
-            [*command, *arguments],
-            env=config.java_environment(self.home),
-            cwd=self.home,
-            umask=0o077,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            encoding="utf-8",
-            errors="replace",
-        )
-        if done.returncode:
-            lines = [line for line in done.stdout.splitlines() if not _NOISE.match(line)]
-            cause = " ".join(lines)[-OUTPUT_CHARACTERS:]
-            raise ServerError(f"neo4j-admin {' '.join(arguments[:2])} failed: {cause}")
+        admin.run(config.java_command(self.installed(), admin.MAIN_CLASS, self._local_conf), self.home, arguments)
 
     def installed(self) -> list[Path]:
         """The folders of jars that the server runs from."""
@@ -200,12 +195,13 @@ class ManagedServer:
             swap.keep()
         return fault
 
-    def _run(self) -> None:
+    def _run(self, once: Mapping[str, str] | None = None) -> None:
+        """`once` has settings for this run alone."""
         state = self._state()
         ports = [state.get("bolt", 0), state.get("http", 0)]
         for _ in range(3):
             bolt, http = free_ports(ports)
-            process = self._launch(bolt, http)
+            process = self._launch(self.settings(bolt, http) | dict(once or {}))
             self._record(pid=process.pid, bolt=bolt, http=http)
             if self._wait_until_started(process):
                 return
@@ -216,7 +212,8 @@ class ManagedServer:
         cause = next((line for line in output.splitlines() if "ERROR" in line), output[-300:])
         raise ServerError(f"Neo4j did not start: {cause.strip()[:400]} See {self._log_file}.")
 
-    def _stop(self) -> bool:
+    def _stop(self, seconds: float = STOP_SECONDS) -> bool:
+        """Kill the server if it has not stopped after so many seconds."""
         process = self._find()
         if process is None:
             return False
@@ -224,8 +221,9 @@ class ManagedServer:
         with suppress(OSError):
             self._record(**{**self._state(), "ready": False})
         with suppress(psutil.NoSuchProcess):
-            process.terminate()
-            deadline = time.monotonic() + STOP_SECONDS
+            if seconds:
+                process.terminate()
+            deadline = time.monotonic() + seconds
             # Its parent may never reap it; the files are free once only the main thread's entry is left.
             while process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1:
                 if time.monotonic() > deadline:
@@ -250,14 +248,14 @@ class ManagedServer:
             raise ServerError(f"Neo4j did not take its new password. Remove {self.home} and try again.")
         pending.replace(self._password_file)
 
-    def _launch(self, bolt: int, http: int) -> subprocess.Popen[bytes]:
+    def _launch(self, settings: Mapping[str, str]) -> subprocess.Popen[bytes]:
         command = config.java_command(self.installed(), SERVER_CLASS, self._local_conf)
         from kgneo.server import browser
 
         # Browser may load a guide only from its own server, so ours go among its files.
         browser.write(self.installed()[0] / "browser" / "browser" / "kgneo")
         conf = self.home / "conf"
-        _write_private(conf / "neo4j.conf", config.overridden(self.settings(bolt, http), self._local_conf))
+        _write_private(conf / "neo4j.conf", config.overridden(settings, self._local_conf))
         log.info("Starting Neo4j for graph %r", self.name)
         with self._log_file.open("wb") as output:
             return subprocess.Popen(

@@ -27,6 +27,8 @@ CACHE_UNITS = 2_000_000
 # Seconds for which a transaction is tried again. A cluster takes over 20 to notice that its leader is lost.
 RETRY_SECONDS = 5
 CLUSTER_RETRY_SECONDS = 90
+# The ends of the codes of errors that a full disk gives.
+_FAILED_DATABASE = ("TransactionLogError", "TransactionCommitFailed", "TransactionStartFailed")
 T = TypeVar("T")
 
 
@@ -78,10 +80,12 @@ class Store:
     """Runs queries, and remembers what stays true between them.
 
     `cached` values last until kgneo next writes to the graph. `live` ones last until anyone does.
+    `revive` starts a managed server again whose database has stopped working, as it does when the disk fills.
     """
 
-    def __init__(self, credentials: Credentials) -> None:
+    def __init__(self, credentials: Credentials, revive: Callable[[], None] | None = None) -> None:
         self.credentials = credentials
+        self._revive = revive
         self.settings = Settings()
         self.live = Cache(CACHE_UNITS)
         self._cached = Cache()
@@ -133,8 +137,7 @@ class Store:
 
     def read(self, text: str, /, **parameters: Any) -> list[neo4j.Record]:
         text = without_suspects(text) if self._wary else text
-        with self.explained(), self.session(neo4j.READ_ACCESS) as session:
-            return _read(session, text, parameters, self.timeout)
+        return self._read_with_bookmark(text, parameters, self.timeout)[0]
 
     def value(self, text: str, /, **parameters: Any) -> Any:
         """The one value that a query returns."""
@@ -142,10 +145,8 @@ class Store:
 
     def refresh(self) -> bool:
         """Forget what may have changed, and tell whether the database holds a kgneo graph."""
-        with self.explained(), self.session(neo4j.READ_ACCESS) as session:
-            found = _read(session, query("store/graph/header"), {})
-            # A read's bookmark moves with every write, whoever made it.
-            bookmark = session.last_bookmarks().raw_values
+        # A read's bookmark moves with every write, whoever made it.
+        found, bookmark = self._read_with_bookmark(query("store/graph/header"), {})
         stored_format, version, settings = found[0] if found else (FORMAT, None, None)
         if stored_format > FORMAT:
             raise ServerError(
@@ -171,6 +172,22 @@ class Store:
         """The parameter that `{{name n}}` reads."""
         layouts = {"": _LOADED, **self.settings.layouts}
         return {label: [f"{layout.name}@{language}", layout.name] for label, layout in layouts.items()}
+
+    def _read_with_bookmark(
+        self, text: str, parameters: dict[str, Any], timeout: float | None = None
+    ) -> tuple[list[neo4j.Record], frozenset[str]]:
+        def attempt() -> tuple[list[neo4j.Record], frozenset[str]]:
+            with self.session(neo4j.READ_ACCESS) as session:
+                return _read(session, text, parameters, timeout), session.last_bookmarks().raw_values
+
+        with self.explained():
+            try:
+                return attempt()
+            except (exceptions.DatabaseError, exceptions.DatabaseUnavailable):
+                if not self._revive:
+                    raise
+                self._revive()
+                return attempt()
 
     @contextmanager
     def explained(self) -> Iterator[None]:
@@ -231,6 +248,8 @@ def explain(error: Exception, credentials: Credentials) -> str:
         return f"{where} has no database {credentials.database!r}. Check NEO4J_DATABASE."
     if is_out_of_memory(error):
         return message("server.out_of_memory", uri=credentials.uri, cause=detail)
+    if isinstance(error, exceptions.DatabaseUnavailable) or code.endswith(_FAILED_DATABASE):
+        return message("server.database_failed", uri=credentials.uri, cause=detail)
     if isinstance(error, exceptions.UnsupportedServerProduct) or "Notification filtering" in detail:
         return f"{where} is too old: kgneo needs Neo4j 5.26 or later. Upgrade it."
     if isinstance(error, exceptions.ConfigurationError):

@@ -58,6 +58,21 @@ def test_a_killed_server_is_dumped_and_a_killed_restore_is_finished(managed, tri
 
 
 @pytest.mark.slow
+def test_a_log_that_a_full_disk_tore_loses_no_whole_transaction(managed, triples):
+    managed.load(triples=triples("a r b", "d r b"))
+    before, server = ids(managed), managed.db.server
+    process = server.process()
+    process.kill()
+    process.wait()
+    newest = max((server.home / "data" / "transactions" / "neo4j").glob("neostore.transaction.db.*"))
+    with newest.open("ab") as torn:
+        torn.write(b"\x7f" * 10_000)
+    managed.close()
+    assert ids(managed) == before
+    assert list(server.home.glob("data/**/corrupted-*.zip"))
+
+
+@pytest.mark.slow
 def test_the_admin_tools_cause_is_passed_on(managed, tmp_path):
     managed.db.start()
     with pytest.raises(ServerError, match="Database does not exist: other"):
