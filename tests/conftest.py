@@ -24,11 +24,22 @@ JAVA_OPTIONS = "-XX:TieredStopAtLevel=1 -Xmx1g"
 # Each of pytest's workers has one core, on which a pool of threads would only spin.
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
     os.environ.setdefault(variable, "1")
+MOST_WORKERS = 4
+
+
+def pytest_xdist_auto_num_workers(config):
+    """Each worker starts a server, which a few named files would not repay."""
+    return 0 if config.option.file_or_dir else min(os.cpu_count() or 1, MOST_WORKERS)
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """A test is `quick` unless it uses the suite's server or is marked `slow`."""
+    """A test is `quick` unless it uses the suite's server or is marked `slow`.
+
+    Workers take a file at a time. Files with slow tests go first, so that no worker ends long after the others.
+    """
+    slow_files = {item.path for item in items if item.get_closest_marker("slow")}
+    items.sort(key=lambda item: item.path not in slow_files)
     for item in items:
         if "credentials" not in item.fixturenames and not item.get_closest_marker("slow"):
             item.add_marker(pytest.mark.quick)
@@ -77,7 +88,11 @@ def credentials(home):
         with container() as found:
             yield found
     else:
-        yield ManagedServer("suite").start()
+        server = ManagedServer("suite")
+        # Tests empty and refill the graph, after each of which the server would plan every query anew.
+        (server.home / "conf").mkdir(parents=True)
+        (server.home / "conf" / "local.conf").write_text("dbms.cypher.min_replan_interval=1h\n")
+        yield server.start()
 
 
 class Suite:

@@ -53,6 +53,7 @@ def clubs():
 
 
 @pytest.mark.parametrize("method", published.METHODS)
+@pytest.mark.slow
 def test_each_published_method_learns(clubs, method):
     facts, corrupted = published.held_out(clubs, np.arange(len(clubs.triples)) % 10 == 0, method)
     assert roc_auc(np.append(facts, corrupted), np.arange(len(facts) + len(corrupted)) < len(facts)) > 0.75

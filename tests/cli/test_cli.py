@@ -15,6 +15,7 @@ from kgneo.cli import cli
 ROOT = Path(__file__).parents[2]
 
 
+@pytest.mark.slow
 def test_the_demo_keeps_apart_and_its_next_steps_work(run, graph):
     output = run("demo").stdout
     assert "曹雪芹" in output

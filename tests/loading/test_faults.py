@@ -68,6 +68,7 @@ def test_a_killed_client_is_finished_by_a_rerun(unbroken, graph, launch, big):
     assert summary(graph) == unbroken
 
 
+@pytest.mark.slow
 def test_a_killed_server_is_finished_by_a_rerun(unbroken, launch, big):
     server = ManagedServer("killed")
     for command, pattern in ((("load", "--triples", big), "()-[:r0]->()"), (("build",), "(:KgModel)")):

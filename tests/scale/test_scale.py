@@ -62,6 +62,7 @@ def test_a_job_that_cannot_fit_says_so_first(demo, monkeypatch):
             job()
 
 
+@pytest.mark.slow
 def test_the_import_tool_gives_the_same_graph_and_replaces_nothing(graph, snapshot, monkeypatch, caplog):
     odd = [
         {"head": 'a"b,\\', "relation": 'KG_x"y', "tail": "nolan", "since": 2001},

@@ -25,6 +25,7 @@ def server(home):
     found.stop()
 
 
+@pytest.mark.slow
 def test_two_first_starts_give_one_private_server(server, launch):
     starts = [launch("db", "credentials", "--json", "--graph", server.name) for _ in range(2)]
     first, second = (json.loads(process.communicate()[0]) for process in starts)

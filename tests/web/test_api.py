@@ -1,3 +1,5 @@
+import pytest
+
 import kgneo
 from kgneo.graph.remote import OFFERED
 
@@ -40,13 +42,14 @@ def test_any_other_address_needs_a_token(run):
     assert "needs a token" in run("serve", "--host", "0.0.0.0", status=1).stderr
 
 
+@pytest.mark.slow
 def test_it_wants_its_token_and_outlives_a_restart(serving, triples):
     token = "a-long-enough-token"
     with kgneo.connect("served") as graph, serving("--graph", "served", KGNEO_TOKEN=token) as api:
         graph.load(triples=triples("a r b"))
         assert api("api/show", entity="a", headers={"Authorization": "Bearer wrong"})[0] == 401
-        for _ in range(2):
-            assert api("api/show", entity="a", headers={"Authorization": f"Bearer {token}"})[0] == 200
-            graph.db.stop()
-            graph.db.start()
+        assert api("api/show", entity="a", headers={"Authorization": f"Bearer {token}"})[0] == 200
+        graph.db.stop()
+        graph.db.start()
+        assert api("api/show", entity="a", headers={"Authorization": f"Bearer {token}"})[0] == 200
         graph.db.stop()
