@@ -19,8 +19,8 @@ RESTORE = """UNWIND $nodes AS row CREATE (n:$(row[0])) SET n = row[1] WITH colle
 UNWIND $edges AS row WITH row, made[row[0]] AS a, made[row[1]] AS b CREATE (a)-[r:$(row[2])]->(b) SET r = row[3]"""
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
-# The suite's servers live for minutes, and never repay Java's optimising compiler or a quarter of the memory.
-JAVA_OPTIONS = "-XX:TieredStopAtLevel=1 -Xmx1g"
+# The suite's servers live for minutes, and never repay Java's optimiser, its checks of classes or a large heap.
+JAVA_OPTIONS = "-XX:TieredStopAtLevel=1 -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote -Xmx1g"
 # Each of pytest's workers has one core, on which a pool of threads would only spin.
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
     os.environ.setdefault(variable, "1")
