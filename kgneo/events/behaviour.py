@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from kgneo.errors import InputError
-from kgneo.events import cleaning
+from kgneo.events import cleaning, returns
 from kgneo.events.events import Events, whole_log
 from kgneo.events.interactions import VOTES, Interactions, aggregate, event_weights, rating_scale
 from kgneo.events.rules import CLICK_HALF_LIFE, rules_of
@@ -44,7 +44,7 @@ class Behaviour:
         events = self.events = whole_log(store, self.state)
         weakref.finalize(self, events.close)
         self.users = cleaning.number(events, "users", 'SELECT "user" FROM events UNION SELECT target_user FROM events')
-        self.actions = cleaning.number(events, "actions", "SELECT action FROM events")
+        self.actions = cleaning.number(events, "actions", f"SELECT {returns.ACTION} FROM events")
         self.items = cleaning.number(events, "items", "SELECT item FROM events")
         if removed := log.missing(store, "KgEntity", self.items):
             self.items = cleaning.number(

@@ -5,6 +5,7 @@ from contextlib import closing
 from functools import partial
 from typing import Any
 
+from kgneo.events import returns
 from kgneo.events.events import Events
 from kgneo.events.rules import Rules
 from kgneo.parallel import Map
@@ -54,7 +55,7 @@ SELECT CASE WHEN avg((time > late)::INTEGER) < 0.01 THEN max(time) FILTER (time 
 FROM usual LEFT JOIN others ON true"""
 
 # `void` is when a user or item passed its limit: a question about an earlier time still counts its events.
-_MARKED = """CREATE OR REPLACE TABLE marked AS
+_MARKED = f"""CREATE OR REPLACE TABLE marked AS
 SELECT users.number AS u, items.number AS i, actions.number AS a, value, targets.number AS target, step,
        CASE WHEN time > ending THEN ending ELSE time END AS time, coalesce(time > ending, false) AS late,
        hash(session) * (session IS NOT NULL)::UBIGINT AS visit,
@@ -62,9 +63,10 @@ SELECT users.number AS u, items.number AS i, actions.number AS a, value, targets
        least(overactive.since, rewritten.since) AS void,
        CASE WHEN overactive.since IS NOT NULL THEN 1 WHEN rewritten.since IS NOT NULL THEN 2
             WHEN action IN ('click', 'view') AND dwell >= 0 AND dwell < $dwell THEN 3
-            WHEN item IS NOT NULL AND items.number IS NULL THEN 4 ELSE 0 END::TINYINT AS rule
+            WHEN item IS NOT NULL AND items.number IS NULL THEN 4
+            WHEN step IN (FROM undone) THEN 5 ELSE 0 END::TINYINT AS rule
 FROM events
-JOIN users ON users.id = events."user" JOIN actions ON actions.id = action
+JOIN users ON users.id = events."user" JOIN actions ON actions.id = {returns.ACTION}
 LEFT JOIN items ON items.id = item LEFT JOIN users AS targets ON targets.id = target_user
 LEFT JOIN overactive USING ("user") LEFT JOIN rewritten USING (item) CROSS JOIN ending
 WHERE action <> 'edit'"""
@@ -74,6 +76,7 @@ RULES = (
     "events on rewritten items",
     "accidental clicks",
     "events on removed items",
+    "purchases undone",
 )
 
 # A given session stays whole, and takes in the next if that starts within the gap. A click with no query of its
@@ -114,6 +117,7 @@ def mark(events: Events, rules: Rules) -> None:
     )
     events.run(_REWRITTEN, edits=rules.max_edits)
     events.run(_END, soon=round(1000 * time.time()) + DAY)
+    returns.mark_undone(events)
     events.run(_MARKED, dwell=rules.min_dwell)
 
 

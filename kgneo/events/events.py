@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from kgneo.errors import InputError
 from kgneo.events.interactions import high_rating
-from kgneo.ingest.actions import action_of
+from kgneo.ingest.actions import UNDOING, action_of, action_with
 from kgneo.ingest.events import COLUMNS
 from kgneo.ingest.times import YEAR_2200
 from kgneo.language.messages import message
@@ -26,9 +26,10 @@ MEMORY = "1GB"
 NAMES = ", ".join(f'"{name}"' for name in COLUMNS)
 _CONTENT = 'event_id, "user", item, action, time, value, query, dwell, session, target_user'
 # What makes two rows the same event: its id, for one user; or else its content, with its source if it has no time.
+# A return may bear the id of its purchase.
 _IDENTITY = f"""CASE WHEN event_id IS NULL
     THEN md5_number(to_json(({_CONTENT}, CASE WHEN time IS NULL THEN source END)))
-    ELSE md5_number(to_json((event_id, "user"))) END"""
+    ELSE md5_number(to_json((event_id, "user", action IN {UNDOING}))) END"""
 
 
 class Events:
@@ -121,7 +122,8 @@ class Events:
         with room_needed(), path.open("w", encoding="utf-8", newline="", errors="replace") as stream:
             for _, user, item, action, time, *rest in found:
                 sound = min(max(time, 0), YEAR_2200)
-                csv.writer(stream).writerow((user, item, action_of(action, bool(item)), sound, *rest, "", sound))
+                name = action_with(action, rest[0]) if item else action_of(action, has_item=False)
+                csv.writer(stream).writerow((user, item, name, sound, *rest, "", sound))
         self.stage(path, "app")
         return [row[0] for row in found]
 

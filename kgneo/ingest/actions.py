@@ -20,8 +20,12 @@ WEIGHTS = {
 # A user's latest opinion of an item overrules whatever else they did with it.
 OPINIONS = ("like", "dislike", "rate")
 NO_ITEM = ("search",)
-# What was shown and not chosen, and a purchase that was undone. They are kept, and show no interest.
-IMPRESSION, CANCEL, RETURN = NEUTRAL = ("impression", "cancel", "return")
+# These take a purchase back. A void row is the order itself, with a status such as cancelled.
+CANCEL, RETURN, VOID = UNDOING = ("cancel", "return", "void")
+# What was shown and not chosen.
+IMPRESSION = "impression"
+# They are kept, and show no interest.
+NEUTRAL = (IMPRESSION, *UNDOING)
 _SPELLINGS = {
     "view": "view views viewed pv pageview visit read watch play listen detail viewitem productview "
     "productviewed watched played 浏览 查看 阅读 观看 播放",
@@ -35,6 +39,8 @@ _SPELLINGS = {
     "search": "search searched query 搜索 查询",
     "follow": "follow 关注",
     "edit": "edit edited update rewrite 编辑 修改",
+    CANCEL: "cancel canceled cancelled cancellation cancelorder ordercanceled ordercancelled 取消 取消订单",
+    RETURN: "return returns returned refund refunds refunded orderrefunded 退货 退款",
 }
 _ACTIONS = {spelling: action for action, spellings in _SPELLINGS.items() for spelling in spellings.split()}
 
@@ -46,3 +52,9 @@ def action_of(text: str | None, has_item: bool = True) -> str:
         return "click" if has_item else "search"
     action = _ACTIONS.get(key(text), text.strip().lower())
     return "click" if action == "search" and has_item else action
+
+
+def action_with(text: str | None, value: float | None) -> str:
+    """The action of an event on an item. A purchase of a negative quantity is a return."""
+    action = action_of(text)
+    return RETURN if action == "purchase" and value is not None and value < 0 else action

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from kgneo.errors import InputError
-from kgneo.ingest.actions import CANCEL, IMPRESSION, RETURN, WEIGHTS, action_of
+from kgneo.ingest.actions import IMPRESSION, RETURN, UNDOING, VOID, WEIGHTS, action_of
 from kgneo.ingest.headings import heading_key, heading_words, singular
 from kgneo.ingest.tables import Table
 from kgneo.ingest.times import is_time
@@ -58,13 +58,15 @@ class Layout:
 
     def action(self, cells: Sequence[Any], stated: str, value: float | None) -> str:
         """The action of a row with an item; nothing where neither the row nor its flags say."""
-        if self.statuses and any(_UNDONE.match(str(cells[at]).lower()) for at in self.statuses):
-            return CANCEL
+        if action_of(stated) in UNDOING:
+            return stated
         if value is not None and value < 0 and (action_of(stated) if stated else self.value_means) == "purchase":
             return RETURN
+        if self.statuses and any(_UNDONE.match(str(cells[at]).lower()) for at in self.statuses):
+            return VOID
         is_rating = value is not None and self.value_means == "rate"
         for at, action in self.flags.items():
-            if str(cells[at]).lower() in _YES and (action == CANCEL or not is_rating):
+            if str(cells[at]).lower() in _YES and (action == VOID or not is_rating):
                 return action
         if self.is_of_dislikes and value is None:
             return "dislike"
@@ -174,7 +176,7 @@ def _holds_times(table: Table, at: int) -> bool:
 def _flag_action(heading: str) -> str | None:
     word = _FLAG_PREFIX.sub("", heading)
     if _UNDONE_FLAG.fullmatch(word):
-        return CANCEL
+        return VOID
     if heading in _NO_FLAGS:
         return None
     if heading in _OUTCOMES:
@@ -188,16 +190,12 @@ def _find_flags(table: Table, layout: Layout) -> None:
     for at in _unused(table):
         action = _flag_action(_key(table, at))
         is_flag = action and _share(table, at, lambda value: value.lower() in _YES | _NO) == 1
-        if (
-            action
-            and is_flag
-            and (action == CANCEL or ("action" not in roles and "action" not in table.options.column))
-        ):
+        if action and is_flag and (action == VOID or ("action" not in roles and "action" not in table.options.column)):
             layout.flags[at] = action
         elif _STATUS_HEADING.fullmatch(_key(table, at)) and any(_UNDONE.match(one.lower()) for one in table.values(at)):
             layout.statuses.append(at)
     # What undoes a row counts first, then a dislike, then the strongest sign of interest.
-    order = {CANCEL: -3.0, "dislike": -2.0}
+    order = {VOID: -3.0, "dislike": -2.0}
     layout.flags = dict(sorted(layout.flags.items(), key=lambda flag: order.get(flag[1]) or -WEIGHTS[flag[1]]))
     if columns := [*layout.flags, *layout.statuses]:
         roles.update({f"action#{at}": at for at in columns})

@@ -8,7 +8,7 @@ import numpy as np
 from kgneo.errors import InputError
 from kgneo.events.interactions import Interactions, aggregate, event_weights, high_rating, rating_scale
 from kgneo.events.rules import Rules, rules_of
-from kgneo.ingest.actions import action_of
+from kgneo.ingest.actions import UNDOING, action_of, action_with
 from kgneo.language.messages import message
 from kgneo.maths.arrays import Column
 from kgneo.queries import query
@@ -106,6 +106,11 @@ def read_person(store: Store, user: Any) -> Person:
             WHERE "user" = $user AND step > $step AND item NOTNULL ORDER BY step"""
         recorded = unbuilt.run(text, user=user, step=step).fetchall() + recorded
         scale = scale or store.cached("high rating", unbuilt.high_rating)
+    if returned := {item for item, action, value, *_ in recorded if action_with(action, value) in UNDOING}:
+        from kgneo.events.returns import standing_events
+
+        stored = [row for row in stored if row[0] not in returned]
+        recorded = [row for row in recorded if row[0] not in returned] + standing_events(store, user, returned)
     events = [Event(item, action_of(action), *rest) for item, action, *rest in recorded]
     events = [event for event in events if event.is_kept(rules)]
     if not scale and (ratings := [event.value or 0 for event in events if event.action == "rate"]):

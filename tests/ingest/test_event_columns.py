@@ -35,7 +35,7 @@ def log(staged, write):
         ("user,item,clicked,rating / a,x,true,1 / a,y,false,", ["rate", "impression"]),
         (
             "user,item,qty,order_status / a,x,2,shipped / a,y,1,Cancelled / a,z,-1,shipped",
-            ["purchase", "cancel", "return"],
+            ["purchase", "void", "return"],
         ),
         ("reviewerID,asin,vote,overall / a,x,12,1.0", ["rate"]),
         ("user,item,purchased / a,x,1 / a,y,0", ["purchase", "click"]),
