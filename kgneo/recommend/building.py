@@ -35,8 +35,8 @@ def build(writer: Writer, graph: Projection, behaviour: Behaviour, fingerprint: 
     interactions = by_user_and_time(model.interactions_with(behaviour, ids))
     fitted = model.fit(gathered, interactions, len(graph.ids)) if len(interactions) else None
     alike = everyone.alike_links(fitted.blend) if fitted else Links.of("KG_ALIKE", "KgEntity", "KgEntity", [])
-    for links in (alike, *complements.links(store, behaviour)):
-        write_links(writer, links, afresh)
+    write_links(writer, alike, afresh)
+    complements.write(writer, behaviour, fingerprint, afresh)
     outside = len(behaviour.interactions) - len(interactions)
     basis = models.Model({"inputs": inputs, "events": behaviour.state.size, "ids": ids, "outside": outside})
     writer.write(

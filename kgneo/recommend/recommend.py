@@ -33,7 +33,7 @@ LIKE_TIE_BREAK = 1e-9
 def recommend(store: Store, request: Request, k: int, selection: Selection) -> Recommendations:
     notes: list[str] = []
     person, model = person_of(store, request, notes), recommender(store, notes)
-    excluded = {*person.ids, *resolve_ids(store, request.skip, notes)}
+    excluded = {*person.ids, *resolve_ids(store, request.skip, notes, needed=False)}
     if model is None and person.liked:
         model = nearby.recommender_without_log(store, person, selection)
     ranker = Ranker(store, model, person, selection, excluded) if model else None

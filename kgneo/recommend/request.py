@@ -1,5 +1,6 @@
 """What a caller asks the recommender for, and whose history that means."""
 
+import re
 from dataclasses import dataclass, field
 
 from kgneo import limits
@@ -7,7 +8,7 @@ from kgneo.errors import InputError, NotFoundError
 from kgneo.ingest.options import chosen
 from kgneo.language.fold import language
 from kgneo.language.messages import DEFAULT_LANGUAGE, message
-from kgneo.linking.resolve import resolve_together
+from kgneo.linking import resolve
 from kgneo.recommend.person import NOBODY, Person, read_person
 from kgneo.store import log
 from kgneo.store.connection import Store
@@ -16,6 +17,7 @@ from kgneo.store.connection import Store
 FITTED = ("vsm", "metapath", "pagerank", "embedding", "itemknn", "mf", "ease")
 TRAINED = ("bge", "ges", "eges", "m2grl", "irgan", "irgan-pairwise")
 METHODS = ("default", *FITTED, *TRAINED)
+_CODE = re.compile(r"[\w./:-]*\d[\w./:-]*", re.ASCII)
 
 
 @dataclass
@@ -51,21 +53,37 @@ def typed_language(text: str) -> str | None:
     return None if detected == DEFAULT_LANGUAGE else detected
 
 
-def resolve_ids(store: Store, texts: list[str], notes: list[str]) -> list[str]:
-    """The distinct entities that some ids or names mean."""
+def resolve_ids(store: Store, texts: list[str], notes: list[str], needed: bool = True) -> list[str]:
+    """The distinct entities that some ids or names mean.
+
+    Unknown ones are left out, with a note. If the answer rests on them (`needed`), one at least must be known.
+    """
     if not texts:
         return []
     possible_ids = [text for text in texts if isinstance(text, str) and text.isprintable()]
     ids = set(possible_ids) - set(log.missing(store, "KgEntity", possible_ids))
-    named = iter(resolve_together(store, [text for text in texts if text not in ids], notes))
+    if len(texts) > 1 or not needed:
+        unknown = [text for text in texts if text not in ids and _is_unknown(store, text)]
+        if unknown and not (needed and len(unknown) == len(texts)):
+            notes.append(message("site.unknown_items", items=", ".join(repr(text[:100]) for text in unknown)))
+            texts = [text for text in texts if text not in unknown]
+    named = iter(resolve.resolve_together(store, [text for text in texts if text not in ids], notes))
     return list(dict.fromkeys(text if text in ids else next(named).entity.id for text in texts))
+
+
+def _is_unknown(store: Store, text: str) -> bool:
+    """A name may have a typo. A code that is one character off is another item."""
+    if resolve.named(store, text):
+        return False
+    return bool(_CODE.fullmatch(text)) or not resolve.near(store, text).chosen
 
 
 def person_of(store: Store, request: Request, notes: list[str]) -> Person:
     """The request's user, with its likes and dislikes as their latest."""
     person = NOBODY if request.user is None else read_person(store, request.user)
     if request.like or request.dislike:
-        return person.liking(resolve_ids(store, request.like, notes), resolve_ids(store, request.dislike, notes))
+        liked = resolve_ids(store, request.like, notes, needed=request.user is None)
+        return person.liking(liked, resolve_ids(store, request.dislike, notes, needed=False))
     return person
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 from kgneo.errors import InputError
 from kgneo.graph.base import Base
 from kgneo.graph.declaring import READS, WRITES, Argument, Bounds, Option, Texts, command
-from kgneo.graph.options import MOST_REMOTE_RESULTS, Entity, K, Language, Scheduler, Trusted, Types, Where, methods
+from kgneo.graph.options import MOST_REMOTE_RESULTS, K, Language, Scheduler, Trusted, Types, Where, methods
 from kgneo.ingest.options import language_of, many
 from kgneo.language.messages import message
 from kgneo.results import Critique, Profile, Push, Recommendations, Report, Result, Results
@@ -107,7 +107,7 @@ class RecommendCommands(Base):
     @command(READS, "complements 'The Three-Body Problem'", columns=("entity",))
     def complements(
         self,
-        entity: Entity,
+        entity: Annotated[Texts, Argument("An item's id or name; or several, for a cart.")],
         *,
         substitutes: Annotated[bool, Option("List what is bought in its place instead.")] = False,
         method: Annotated[str, methods("copurchase, the published counts of users", local=True)] = "default",
@@ -115,10 +115,10 @@ class RecommendCommands(Base):
         type: Types = (),
         where: Where = (),
     ) -> Results[Result]:
-        """List what is bought with an item."""
+        """List what is bought with an item, or with a cart."""
         from kgneo.recommend.complements import complements
 
-        return complements(self._loaded(k), entity, substitutes, method, k, self._selection(type, where))
+        return complements(self._loaded(k), many(entity), substitutes, method, k, self._selection(type, where))
 
     @command(READS, "push ann", columns=("user", "like"))
     def push(
