@@ -21,3 +21,5 @@ TAXONOMY_TERMS = 20_000
 RESULTS = 10_000
 # A live question reads at most this many neighbours of an entity through any one relation.
 HUB_DEGREE = 10_000
+# The events or changes that an app sends at once.
+BATCH = 1_000

@@ -4,6 +4,7 @@ import math
 import re
 import shutil
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import singledispatch
 from typing import Any
 
@@ -12,6 +13,7 @@ from rich.cells import cell_len, set_cell_size
 
 from kgneo import results
 from kgneo.results import Link, Named, Result, plain
+from kgneo.results.core import MOVES
 
 COLUMN_WIDTH = 44
 ARROWS = {"rising": "↑ rising", "steady": "", "falling": "↓ falling"}
@@ -64,6 +66,9 @@ def _render(result: results.Data) -> None:
 
 
 def _why(result: Result) -> str:
+    if result.reasons and result.reasons[0].kind in MOVES:
+        rest = _why(replace(result, reasons=result.reasons[1:]))
+        return f"{result.reasons[0].text}; {rest}" if rest else result.reasons[0].text
     positive = sorted((reason for reason in result.reasons if reason.value > 0), key=lambda reason: -reason.value)
     first = [reason for reason in result.reasons[:1] if reason not in positive and reason.kind == "co-occurrence"]
     # A shared fact says more to a person than a larger term does.

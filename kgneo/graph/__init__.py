@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from kgneo.errors import InputError
 from kgneo.graph.commands.audit import AuditCommands
 from kgneo.graph.commands.explore import ExploreCommands
+from kgneo.graph.commands.live import LiveCommands
 from kgneo.graph.commands.loading import LoadingCommands
 from kgneo.graph.commands.ontology import OntologyCommands
 from kgneo.graph.commands.pipeline import PipelineCommands
@@ -44,6 +45,7 @@ class Graph(
     AuditCommands,
     OntologyCommands,
     LoadingCommands,
+    LiveCommands,
     PipelineCommands,
 ):
     """Each method is the command of the same name, and takes that command's options."""
@@ -73,6 +75,7 @@ class Graph(
         host: Annotated[str, Option("Any but loopback needs KGNEO_TOKEN.")] = "127.0.0.1",
         port: Annotated[int, Option("The port to listen on.")] = 8000,
         token: Annotated[str | None, Option("Instead of KGNEO_TOKEN.", python_only=True)] = None,
+        admin_token: Annotated[str | None, Option("Instead of KGNEO_ADMIN_TOKEN.", python_only=True)] = None,
         workers: Annotated[int | None, Option("How many processes.  [default: a core each, up to 4]")] = None,
     ) -> None:
         """Serve the HTTP API, and a page on it, until interrupted."""
@@ -80,7 +83,7 @@ class Graph(
 
         if workers is not None and not 1 <= workers <= MOST_WORKERS:
             raise InputError(message("commands.workers", most=MOST_WORKERS, given=workers))
-        serve(self.db, host, port, token, workers)
+        serve(self.db, host, port, token, admin_token, workers)
 
 
 # The commands of each job, in the order of `kgneo --help`.

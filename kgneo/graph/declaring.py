@@ -11,6 +11,7 @@ import inspect
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from enum import Enum
+from pathlib import Path
 from typing import Annotated, Any, NamedTuple, TypeVar, get_args, get_origin
 
 Method = TypeVar("Method", bound=Callable[..., Any])
@@ -19,6 +20,8 @@ Method = TypeVar("Method", bound=Callable[..., Any])
 Texts = str | Sequence[str]
 # A mapping, or texts of the form KEY=VALUE.
 Pairs = Mapping[str, Any] | Texts
+# A batch of objects; or, except from a remote caller, the path of a JSON file of them.
+Rows = Sequence[Mapping[str, Any]] | str | Path | None
 
 
 class Effect(Enum):
@@ -113,6 +116,8 @@ class Command:
     columns: tuple[str, ...] = ()
     reads_with: Mapping[str, Any] = field(default_factory=dict)
     remote_check: Callable[[Any], None] | None = None
+    changes_with: Mapping[str, Any] | None = None
+    private: bool = False
 
     @property
     def name(self) -> str:
@@ -136,7 +141,14 @@ class Command:
         """What the command does for a remote caller, or None if it is not offered to one."""
         if self.reads_with:
             return READS
+        if self.changes_with is not None:
+            return WRITES
         return None if self.slow or self.effect is WRITES else self.effect
+
+    @property
+    def remote_arguments(self) -> dict[str, Any]:
+        """The arguments that every remote call has."""
+        return {**self.reads_with, **(self.changes_with or {})}
 
 
 def command(
@@ -147,6 +159,8 @@ def command(
     columns: tuple[str, ...] = (),
     reads_with: Mapping[str, Any] | None = None,
     remote_check: Callable[[Any], None] | None = None,
+    changes_with: Mapping[str, Any] | None = None,
+    private: bool = False,
 ) -> Callable[[Method], Method]:
     """Declare a method of `Graph` as a command. The method itself is left as it is.
 
@@ -155,10 +169,14 @@ def command(
     - `columns` are the parameters that a row of `--input FILE` may give. Without them there is no `--input`.
     - `reads_with` are arguments with which a slow or writing command only reads. Remote callers get it with these.
     - `remote_check` is called with the `Graph` before a remote call, and raises if the call would start a long job.
+    - `changes_with` offers a writing command to the holder of the admin token, with these arguments.
+    - `private` keeps a command that reads or records from a public page.
     """
 
     def declare(method: Method) -> Method:
-        declared = Command(method, effect, f"kgneo {example}", slow, columns, reads_with or {}, remote_check)
+        declared = Command(
+            method, effect, f"kgneo {example}", slow, columns, reads_with or {}, remote_check, changes_with, private
+        )
         method.command = declared  # type: ignore[attr-defined]
         return method
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple, get_args
 
 from kgneo.graph import COMMANDS, Graph
-from kgneo.graph.declaring import Command, Parameter, Texts
+from kgneo.graph.declaring import Command, Pairs, Parameter, Rows, Texts
 from kgneo.graph.options import MOST_REMOTE_RESULTS, Time
 
 OFFERED = {name: command for name, command in COMMANDS.items() if command.remote_effect}
@@ -13,6 +13,8 @@ OFFERED = {name: command for name, command in COMMANDS.items() if command.remote
 JSON_TYPES: dict[Any, Any] = {
     **{kind: kind for plain in (str, int, float, bool) for kind in (plain, plain | None)},
     Texts: list[str],
+    Pairs: dict[str, Any],
+    Rows: list[dict[str, Any]] | None,
     Time | None: str | float | None,
 }
 
@@ -31,7 +33,9 @@ def parameters(command: Command) -> list[RemoteParameter]:
         _remote(parameter)
         for parameter in command.parameters.values()
         if parameter.type in JSON_TYPES
-        and not (parameter.declared.local or parameter.declared.python_only or parameter.name in command.reads_with)
+        and not (
+            parameter.declared.local or parameter.declared.python_only or parameter.name in command.remote_arguments
+        )
     ]
 
 
@@ -40,7 +44,7 @@ def _remote(parameter: Parameter) -> RemoteParameter:
     field: dict[str, Any] = {"alias": parameter.public_name, "description": parameter.declared.help}
     if parameter.repeats:
         field["max_length"] = MOST_REMOTE_RESULTS
-        default = default if parameter.required else []
+        default = default if parameter.required else kind()
     if bounds := parameter.declared.remote_bounds:
         field |= {"ge": bounds.least, "le": bounds.most}
         kind, default = int, bounds.default or default
@@ -57,4 +61,4 @@ def call(graph: Graph, command: Command, arguments: Mapping[str, Any]) -> dict[s
     """The command's JSON object. `arguments` must be among its remote `parameters`."""
     if command.remote_check:
         command.remote_check(graph)
-    return dict(command.method(graph, **arguments, **command.reads_with).to_dict())
+    return dict(command.method(graph, **arguments, **command.remote_arguments).to_dict())

@@ -7,6 +7,7 @@ from kgneo import limits
 from kgneo.events.events import BLOCK_ROWS, Events
 from kgneo.ingest.stage import Stage
 from kgneo.loading import log_items, removed
+from kgneo.queries import query
 from kgneo.store import log
 from kgneo.store.connection import Store
 from kgneo.store.writer import Statement, Writer, statement
@@ -44,6 +45,7 @@ def _append(
     store: Store, writer: Writer, events: Events, taken: Statement | None = None
 ) -> tuple[dict[str, int], list[str]]:
     """Store the staged rows that are new, after their items. Recorded events are `taken` in the same transaction."""
+    _follow_merges(store, events)
     state = log.state(store)
     rows, first, last, timed, has_ids = events.run(
         "SELECT count(*), min(time), max(time), count(time), count(event_id) > 0 FROM staged"
@@ -58,7 +60,7 @@ def _append(
 
     small = [one for one in state.blocks[-1:] if one.size < SMALL_BLOCK and rows < SMALL_BLOCK]
     events.pull(store, [one for one in state.blocks if one in small or may_hold_them(one)])
-    added = events.add_staged(state.step, repeats_count=taken is not None)
+    added = events.add_staged(log.last_step(store), repeats_count=taken is not None)
     unknown = log_items.create(writer, events.texts(_ITEMS, longest=limits.ID_LENGTH))
     users = events.texts(
         'SELECT * FROM (SELECT "user" AS id FROM fresh UNION SELECT target_user FROM fresh) WHERE id NOTNULL'
@@ -78,3 +80,24 @@ def _append(
             writer.submit(block)
     writer.write(*together)
     return {"events added": added, "events already known": rows - added, "users added": len(new)}, unknown
+
+
+def _follow_merges(store: Store, events: Events) -> None:
+    """Give a visitor's staged events from before a merge to the account: an overlapping export has them again."""
+    visitors, accounts, times = store.read(query("events/merged"))[0]
+    if not visitors:
+        return
+    events.run(
+        "CREATE OR REPLACE TABLE merges AS SELECT unnest($visitors) AS visitor, unnest($accounts) AS account, "
+        "unnest($times) AS merged",
+        visitors=visitors,
+        accounts=accounts,
+        times=times,
+    )
+    for column in ('"user"', "target_user"):
+        events.run(
+            f"""UPDATE staged SET {column} = coalesce((
+                SELECT arg_min(account, merged) FROM merges
+                WHERE visitor = staged.{column} AND merged >= coalesce(staged.time, 0)), {column})
+            WHERE {column} IN (SELECT visitor FROM merges)"""
+        )

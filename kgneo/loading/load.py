@@ -106,7 +106,7 @@ def write(
         raise InputError(
             "Events are only ever appended, so --replace has nothing to do. `kgneo forget` removes events."
         )
-    _check_tokens(store, stage)
+    check_tokens(store, stage)
     with writing(store) as writer:
         sources.identify(store, stage, reports, replace)
         if stage.events:
@@ -174,7 +174,7 @@ def load(
     return loaded
 
 
-def _check_tokens(store: Store, stage: Stage) -> None:
+def check_tokens(store: Store, stage: Stage) -> None:
     tokens = store.read(query("store/graph/tokens"))[0]
     relations = set(map(naming.relationship_type, stage.relations))
     for new, old, limit, what in (

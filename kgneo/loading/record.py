@@ -44,6 +44,11 @@ def _hash(key: str, spelling: str) -> int:
     return int.from_bytes(hashlib.blake2b(f"{key}\0{spelling}".encode(), digest_size=HASH_BITS // 8).digest())
 
 
+def claiming_sources(entity: Entity) -> list[int]:
+    """The number of the source of each claim on an entity's values."""
+    return [claim >> HASH_BITS for (claim,) in struct.iter_unpack(">Q", entity.properties.get("kg_claims", b""))]
+
+
 class Record:
     """An entity being edited. `result` gives it as it should now be stored."""
 

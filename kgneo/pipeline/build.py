@@ -25,6 +25,8 @@ from kgneo.store.writer import Writer, writing
 
 # A graph of this many entities and no facts is a collection of titles, which has topics even with no log.
 LEAST_TITLES = 10
+# In the place of a `forget`'s token, it says that all is deleted, and that the next build is to train the models again.
+LEFT_TO_BUILD = "build"
 
 
 def _stale(store: Store, graph: Projection, text: str, force: bool = False) -> dict[Step, str]:
@@ -110,7 +112,7 @@ def status(store: Store) -> Status:
     notes = adopt.waiting_notes(waiting)
     if not exists:
         notes = ["Nothing is loaded. Run `kgneo load`, `kgneo adopt` or `kgneo demo`."]
-    if store.read(query("pipeline/unfinished_forget")):
+    if any(token != LEFT_TO_BUILD for *_, token in store.read(query("pipeline/unfinished_forget"))):
         notes.append(message("sources.forget_unfinished"))
     return Status(
         counts,

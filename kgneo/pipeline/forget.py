@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 from kgneo.errors import ConfirmationError, InputError, NotFoundError
 from kgneo.events.events import Events
 from kgneo.ingest.times import instant, spelled_time
+from kgneo.language.messages import message
 from kgneo.loading import append, log_items
-from kgneo.pipeline.build import rebuild
+from kgneo.pipeline.build import LEFT_TO_BUILD, rebuild
 from kgneo.queries import query
 from kgneo.results import Report
 from kgneo.store import log, models
@@ -31,16 +32,22 @@ class Unfinished(NamedTuple):
 
     users: list[str]
     methods: dict[str, str]
+    token: str = ""
 
 
 def unfinished(store: Store) -> Unfinished | None:
-    for users, methods in store.read(query("pipeline/unfinished_forget")):
-        return Unfinished(users, json.loads(methods))
+    for users, methods, token in store.read(query("pipeline/unfinished_forget")):
+        return Unfinished(users, json.loads(methods), token)
     return None
 
 
-def forget(store: Store, users: list[str], before: Any, yes: bool, train: Callable[..., Report]) -> Report:
-    """`train` takes a task and its `method`, and fits again a model that learned from the users."""
+def forget(
+    store: Store, users: list[str], before: Any, yes: bool, train: Callable[..., Report], refit: bool = True
+) -> Report:
+    """`train` takes a task and its `method`, and fits again a model that learned from the users.
+
+    Without `refit`, that and the rebuild are left to the next `build`.
+    """
     if not users and before is None:
         raise InputError("Say what to forget: --user ID, or --before TIME.")
     choice: dict[str, Any] = {
@@ -78,16 +85,31 @@ def forget(store: Store, users: list[str], before: Any, yes: bool, train: Callab
         for start in range(0, len(work.users), USER_BATCH):
             writer.submit(statement("events/delete_users", ids=work.users[start : start + USER_BATCH]))
         writer.wait()
+        counts = {"events forgotten": doomed, "users forgotten": len(work.users), "items forgotten": orphans}
+        if not refit:
+            owed = statement("pipeline/begin_forget", users=[], methods=json.dumps(work.methods), token=LEFT_TO_BUILD)
+            writer.write(owed if work.methods else statement("pipeline/end_forget", token=token))
+            return Report(counts, notes=[message("site.forgotten_until_build")])
         notes = rebuild(store, writer).notes
-    for name, method in work.methods.items():
+    return Report(counts, notes=notes + _train_again(store, work.methods, token, train))
+
+
+def train_owed(store: Store, train: Callable[..., Report]) -> list[str]:
+    """Train the models that a `forget` left to the build, and return any notes."""
+    work = unfinished(store)
+    return _train_again(store, work.methods, work.token, train) if work and work.token == LEFT_TO_BUILD else []
+
+
+def _train_again(store: Store, methods: dict[str, str], token: str, train: Callable[..., Report]) -> list[str]:
+    notes = []
+    for name, method in methods.items():
         try:
             train(_FROM_LOG[name], method=method)
         except InputError as error:
             notes.append(f"The {name} model was dropped, and could not be trained again: {error}")
     with writing(store) as writer:
         writer.write(statement("pipeline/end_forget", token=token))
-    counts = {"events forgotten": doomed, "users forgotten": len(work.users), "items forgotten": orphans}
-    return Report(counts, notes=notes)
+    return notes
 
 
 def _plan(store: Store, events: Events, choice: dict[str, Any], named: list[str], owed: dict[str, str]) -> Unfinished:

@@ -88,6 +88,11 @@ def select(store: Store, types: list[str], where: list[str]) -> Selection:
     return found
 
 
+def is_condition(text: str) -> bool:
+    """Whether a text has the form that `--where` takes."""
+    return bool(CONDITION.fullmatch(text.translate(_OPERATORS).strip()))
+
+
 def _alternatives(text: str) -> list[str]:
     return [one.strip() for one in text.translate(_OPERATORS).split("|")]
 

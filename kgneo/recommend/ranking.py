@@ -11,7 +11,7 @@ from kgneo.maths.arrays import Column
 from kgneo.maths.top import best
 from kgneo.maths.vectors import Matrix
 from kgneo.plans.selection import Selection
-from kgneo.recommend import cross_domain, diversity, items, nearby
+from kgneo.recommend import cross_domain, diversity, items, nearby, new_items
 from kgneo.recommend.blend import Candidates, Query
 from kgneo.recommend.catalogue import Catalogue, is_relation
 from kgneo.recommend.history import LIKES, MAX_HISTORY, History
@@ -100,6 +100,8 @@ class Ranker:
         if graph_has_changed or (self.selection.typed and len(ids) < count):
             labels = self.model.items.labels
             near = nearby.candidates(self.store, self.person, self.selection, labels)
+            if graph_has_changed:
+                near = list(dict.fromkeys(near + new_items.candidates(self.store, self.model, self.selection)))
             new = [item for item in near if item not in self.catalogue.numbers and item not in self.excluded]
             ids += new if labels or self.selection.typed else self._resembling_items(new)
         return ids

@@ -5,6 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any, Generic, TypeVar
 
+# The kinds of reason for which a site moves an item in a list.
+PINNED, BOOSTED, BURIED, NEW = MOVES = ("pinned", "boosted", "buried", "new")
+
 
 def plain(value: Any) -> Any:
     """A value as JSON can hold it. Dates become ISO text."""

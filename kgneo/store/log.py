@@ -50,6 +50,12 @@ def live_state(store: Store) -> State:
     return found
 
 
+def last_step(store: Store) -> int:
+    """The running number after which new events go on. The last build may have seen some that are now deleted."""
+    built = models.load(store, "behaviour")
+    return max(state(store).step, int(built.data["step"]) if built else 0)
+
+
 def missing(store: Store, label: str, ids: list[str]) -> list[str]:
     pages = (ids[start : start + 100_000] for start in range(0, len(ids), 100_000))
     return [one for page in pages for one in store.value(query("events/missing", label=label), ids=page)]

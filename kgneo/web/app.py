@@ -17,9 +17,11 @@ from fastapi.staticfiles import StaticFiles
 
 from kgneo.errors import KgneoError, NotFoundError, ServerError
 from kgneo.graph import Graph, connect, remote
-from kgneo.graph.declaring import READS, Command
+from kgneo.graph.declaring import READS, WRITES, Command
+from kgneo.language.messages import message
 from kgneo.memory import collect_rarely
 from kgneo.web.guard import Guard
+from kgneo.web.tokens import USER_KEY_HEADER, Tokens
 
 SECONDS, WAITING, THREADS = 20, 256, 2
 # Each thread's share: small enough to be full, and so to stop growing, within seconds of heavy use.
@@ -37,6 +39,8 @@ class Answers:
 
     def __init__(self, target: Mapping[str, Any]) -> None:
         self._target, self._own, self._pool, self._waiting = target, threading.local(), ThreadPoolExecutor(THREADS), 0
+        # A change waits for any build, and must not hold the questions up meanwhile.
+        self._changes = ThreadPoolExecutor(1)
 
     def _call(self, command: Command, options: dict[str, Any]) -> Response:
         if not hasattr(self._own, "graph"):
@@ -55,19 +59,24 @@ class Answers:
     async def __call__(self, command: Command, options: dict[str, Any]) -> Response:
         if self._waiting >= WAITING:
             return _json({"error": "The server is busy. Try again."}, 503)
+        is_change = command.remote_effect is WRITES
+        pool = self._changes if is_change else self._pool
         self._waiting += 1
         try:
-            return await asyncio.wait_for(asyncio.wrap_future(self._pool.submit(self._call, command, options)), SECONDS)
+            return await asyncio.wait_for(asyncio.wrap_future(pool.submit(self._call, command, options)), SECONDS)
         except TimeoutError:
+            if is_change:
+                return _json({"error": message("site.change_timed_out", seconds=SECONDS)}, 504)
             return _json({"error": f"No answer within {SECONDS} seconds. Ask for less, or run `kgneo build`."}, 504)
         finally:
             self._waiting -= 1
 
 
-def _route(answers: Answers, command: Command, place: Callable[..., Any]) -> Callable[..., Any]:
+def _route(answers: Answers, tokens: Tokens, command: Command, place: Callable[..., Any]) -> Callable[..., Any]:
     """The route's function, with the signature that FastAPI reads. `place` is Query or Body."""
     parameters = remote.parameters(command)
     offered = [parameter.field["alias"] for parameter in parameters]
+    single = [parameter.field["alias"] for parameter in parameters if parameter.type != list[str]]
 
     async def answer(request: Request, **given: Any) -> Response:
         sent = [*request.query_params, *(await request.json() if place is Body else ())]
@@ -75,6 +84,11 @@ def _route(answers: Answers, command: Command, place: Callable[..., Any]) -> Cal
             return _json(
                 {"error": f"{unknown[0]}: not an option of {command.name}. It takes {', '.join(offered)}."}, 422
             )
+        if repeated := [name for name in single if len(request.query_params.getlist(name)) > 1]:
+            return _json({"error": message("site.repeated_option", name=repeated[0])}, 422)
+        authorization, user_key = request.headers.get("authorization", ""), request.headers.get(USER_KEY_HEADER, "")
+        if refusal := tokens.refusal(command, given.get("user"), authorization, user_key):
+            return _json({"error": refusal}, 403)
         return await answers(command, given)
 
     keyword = inspect.Parameter.KEYWORD_ONLY
@@ -87,14 +101,15 @@ def _route(answers: Answers, command: Command, place: Callable[..., Any]) -> Cal
     return answer
 
 
-def create(target: Mapping[str, Any], token: str | None) -> Guard:
+def create(target: Mapping[str, Any], token: str | None, admin_token: str | None = None) -> Guard:
     """`target` holds the arguments of `connect`."""
     app, answers = FastAPI(title="kgneo", version=version("kgneo"), docs_url=None, redoc_url=None), Answers(target)
+    tokens = Tokens(token, admin_token)
     for name, command in remote.OFFERED.items():
         verb, place = ("GET", Query) if command.remote_effect is READS else ("POST", Body)
         app.add_api_route(
             f"/api/{name}",
-            _route(answers, command, place),
+            _route(answers, tokens, command, place),
             methods=[verb],
             name=name,
             operation_id=name,
@@ -107,7 +122,7 @@ def create(target: Mapping[str, Any], token: str | None) -> Guard:
         return _json({"error": "; ".join(f"{one['loc'][-1]}: {one['msg']}" for one in error.errors())}, 422)
 
     app.mount("/", StaticFiles(directory=Path(__file__).parent / "page", html=True))
-    return Guard(app, token)
+    return Guard(app, tokens)
 
 
 def from_environment() -> Guard:

@@ -1,14 +1,17 @@
 """Who may ask, and how much: checked before a request reaches the API."""
 
-import hmac
 import json
 from typing import Any
 from urllib.parse import urlsplit
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from kgneo.web.tokens import Tokens
+
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 ADDRESS_BYTES, BODY_BYTES = 16_384, 16_384
+# The routes that take a batch, and the size of its body.
+BATCH_PATHS, BATCH_BYTES = ("/api/record", "/api/update"), 1_048_576
 HEADERS = [
     (
         b"content-security-policy",
@@ -21,7 +24,7 @@ HEADERS = [
 ]
 
 
-def refusal(scope: Scope, token: str | None) -> tuple[int, str] | None:
+def refusal(scope: Scope, tokens: Tokens) -> tuple[int, str] | None:
     headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
     host = headers.get("host", "")
     try:
@@ -29,7 +32,7 @@ def refusal(scope: Scope, token: str | None) -> tuple[int, str] | None:
     except ValueError:
         return 400, "The Host or Origin header cannot be read."
     # A page elsewhere can point its own name at this machine, and would then count as the same origin.
-    if token is None and name not in LOOPBACK:
+    if tokens.page is None and name not in LOOPBACK:
         return 403, "Without a token, this server answers only at 127.0.0.1 or localhost."
     if len(scope["query_string"]) + len(scope["path"]) > ADDRESS_BYTES:
         return 414, f"An address may have {ADDRESS_BYTES:,} bytes."
@@ -37,22 +40,21 @@ def refusal(scope: Scope, token: str | None) -> tuple[int, str] | None:
         return None
     if origin != host or headers.get("sec-fetch-site", "none") not in ("none", "same-origin"):
         return 403, "Another site's page may not use this server."
-    if token is not None and not hmac.compare_digest(
-        headers.get("authorization", "").encode("latin-1"), f"Bearer {token}".encode()
-    ):
+    if not tokens.admits(headers.get("authorization", "")):
         return 401, "Send the token as `Authorization: Bearer TOKEN`, or open the page at /#token=TOKEN."
     if scope["method"] == "POST":
         if headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
             return 415, "Send the body as application/json."
+        most = BATCH_BYTES if scope["path"] in BATCH_PATHS else BODY_BYTES
         length = headers.get("content-length", "")
-        if "transfer-encoding" in headers or not (length.isdecimal() and len(length) < 9 and int(length) <= BODY_BYTES):
-            return 413, f"A body needs a Content-Length, of at most {BODY_BYTES:,} bytes."
+        if "transfer-encoding" in headers or not (length.isdecimal() and len(length) < 9 and int(length) <= most):
+            return 413, f"A body needs a Content-Length, of at most {most:,} bytes."
     return None
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, token: str | None) -> None:
-        self._app, self._token = app, token
+    def __init__(self, app: ASGIApp, tokens: Tokens) -> None:
+        self._app, self._tokens = app, tokens
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def with_headers(message: Message) -> None:
@@ -60,7 +62,7 @@ class Guard:
                 message["headers"] = [*message["headers"], *HEADERS]
             await send(message)
 
-        refused: Any = scope["type"] == "http" and refusal(scope, self._token)
+        refused: Any = scope["type"] == "http" and refusal(scope, self._tokens)
         if not refused:
             await self._app(scope, receive, with_headers)
             return

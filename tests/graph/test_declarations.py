@@ -51,14 +51,20 @@ def test_remote_callers_get_no_file_and_no_local_option():
     assert (offered["in"].type, offered["in"].default, offered["k"].field["le"]) == (list[str], [], 100)
 
 
-def test_remote_callers_only_ask_and_record():
+def test_remote_callers_only_ask_record_and_make_small_changes():
     assert {name for name, declared in remote.OFFERED.items() if declared.effect is RECORDS} == {"judge", "record"}
-    assert {name: declared.reads_with for name, declared in remote.OFFERED.items() if declared.effect is WRITES} == {
+    assert {
+        name: declared.remote_arguments for name, declared in remote.OFFERED.items() if declared.effect is WRITES
+    } == {
         "audit": {"last": True},
         "profile": {"write": False},
+        "forget": {"rebuild": False, "yes": True},
+        "merge": {},
+        "retract": {"yes": True},
+        "update": {},
     }
     offered = {parameter.name for declared in remote.OFFERED.values() for parameter in remote.parameters(declared)}
-    assert not offered & {"all", "write", "last", "output", "report", "labels", "scheduler", "yes"}
+    assert not offered & {"all", "write", "last", "output", "report", "labels", "scheduler", "yes", "before", "rebuild"}
 
 
 def test_a_parameter_with_no_help_is_refused():

@@ -72,7 +72,7 @@ class AuditCommands(Base):
 
         return check(self._loaded(), head, relation, tail)
 
-    @command(RECORDS, "judge Inception director Nolan --right")
+    @command(RECORDS, "judge Inception director Nolan --right", private=True)
     def judge(
         self,
         head: Head,

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Annotated, Unpack
 
 from kgneo.graph.base import Base
-from kgneo.graph.declaring import RECORDS, WRITES, Argument, Option, Pairs, Texts, command
-from kgneo.graph.options import Reading, Tables, Time, Yes
+from kgneo.graph.declaring import WRITES, Argument, Option, Pairs, Texts, command
+from kgneo.graph.options import Reading, Tables, Yes
 from kgneo.ingest.options import many, pairs, read_options
 from kgneo.results import Adopted, Loaded, Report
 
@@ -97,27 +97,6 @@ class LoadingCommands(Base):
         if not dry_run:
             self._loaded()  # Takes what is newly hidden out of the models.
         return adopted
-
-    @command(RECORDS, "record ann hero --action purchase")
-    def record(
-        self,
-        user: Annotated[str, Argument("The id of the user who acted.")],
-        item: Annotated[str | None, Argument("The id of the item.")] = None,
-        *,
-        action: Annotated[str | None, Option("Such as click, purchase or rate.", "NAME")] = None,
-        time: Annotated[Time | None, Option("When it happened.  [default: now]", "TIME")] = None,
-        value: Annotated[float | None, Option("A rating.")] = None,
-        query: Annotated[str | None, Option("What the user searched for.")] = None,
-        dwell: Annotated[float | None, Option("How long the user stayed.", "SECONDS")] = None,
-        session: Annotated[str | None, Option("The session that the event belongs to.", "ID")] = None,
-        event_id: Annotated[str | None, Option("An event that is sent twice with one id counts once.", "ID")] = None,
-        target_user: Annotated[str | None, Option("The user who was followed or reposted.", "ID")] = None,
-    ) -> Report:
-        """Record one event, by default a click now. It counts in the user's next recommendations."""
-        event = {name: given for name, given in locals().items() if name != "self"}
-        from kgneo.events.record import record
-
-        return record(self._loaded(), event)
 
     @command(WRITES, "remove --triples wrong-facts.csv")
     def remove(

@@ -26,10 +26,13 @@ class PipelineCommands(Base):
     ) -> Report:
         """Bring indexes, scores and models up to date, and write them to the graph."""
         from kgneo.pipeline.build import build
+        from kgneo.pipeline.forget import train_owed
 
-        return build(
+        report = build(
             self._loaded(), force, pairs(set, "--set RULE=NUMBER"), pairs(weight, "--weight ACTION=NUMBER"), scheduler
         )
+        report.notes += train_owed(self.store, self.train)
+        return report
 
     @command(READS, "status --json", slow=True)
     def status(self) -> Status:
@@ -38,18 +41,19 @@ class PipelineCommands(Base):
 
         return status(self.store)
 
-    @command(WRITES, "forget --user 42", slow=True)
+    @command(WRITES, "forget --user 42", slow=True, changes_with={"rebuild": False, "yes": True})
     def forget(
         self,
         *,
         user: Annotated[Texts, Option("Delete this person, their events and their effect.", "ID")] = (),
-        before: Annotated[Time | None, Option("Delete the events before this.", "TIME")] = None,
+        before: Annotated[Time | None, Option("Delete the events before this.", "TIME", local=True)] = None,
+        rebuild: Annotated[bool, Option("Whether to refit the models now, or at the next build.")] = True,
         yes: Yes = False,
     ) -> Report:
         """Delete a person or old events from the log, and rebuild."""
         from kgneo.pipeline.forget import forget
 
-        return forget(self._loaded(), many(user), before, yes, self.train)
+        return forget(self._loaded(), many(user), before, yes, self.train, rebuild)
 
     @command(WRITES, "train search --labels questions.tsv", slow=True)
     def train(

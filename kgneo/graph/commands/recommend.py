@@ -1,5 +1,6 @@
 """The commands that recommend."""
 
+from functools import partial
 from typing import Annotated
 
 from kgneo.errors import InputError
@@ -41,6 +42,12 @@ class RecommendCommands(Base):
         why_not: Annotated[
             str | None, Option("Say what removed this item, or where it ranked and why.", "ITEM")
         ] = None,
+        pin: Annotated[Texts, Option("Put this item first, or those that pass this condition.", "RULE")] = (),
+        boost: Annotated[Texts, Option("Move this item up, or those that pass this condition.", "RULE")] = (),
+        boost_by: Annotated[float, Option("What a boost divides an item's rank by.")] = 5,
+        bury: Annotated[Texts, Option("Put this item last, or those that pass this condition.", "RULE")] = (),
+        new_share: Annotated[float, Option("From 0 to 1: the share of the slots that go to new items.")] = 0,
+        new: Annotated[Texts, Option("Which items are new.  [default: those with no event yet]", "RULE")] = (),
         language: Language = None,
         trusted: Trusted = False,
         scheduler: Scheduler = None,
@@ -49,19 +56,26 @@ class RecommendCommands(Base):
         where: Where = (),
     ) -> Recommendations | Report:
         """Recommend items, with reasons, to a user or to someone who likes some items."""
+        from kgneo.recommend.placing import Placer, Placing
         from kgneo.recommend.recommend import recommend
         from kgneo.recommend.request import Request
 
         request = Request(
             user, many(like), many(dislike), many(skip), method, diversity, offset, why_not, language_of(language)
         )
+        placing = Placing(many(pin), many(boost), many(bury), many(new), boost_by, new_share)
+        if all and placing:
+            raise InputError(message("site.all_is_not_placed"))
         if all:
             from kgneo.recommend.everyone import recommend_all
 
             return recommend_all(self._loaded(k, trusted), request, k, self._selection(type, where), scheduler)
         if scheduler:
             raise InputError(message("commands.scheduler_needs_all"))
-        return recommend(self._loaded(k, trusted), request, k, self._selection(type, where))
+        store = self._loaded(k, trusted)
+        if placing:
+            return Placer(store, request, placing, many(type), many(where), partial(recommend, store)).answer(k)
+        return recommend(store, request, k, self._selection(type, where))
 
     @command(READS, "critique Inception newer 'not this director'")
     def critique(
@@ -83,7 +97,7 @@ class RecommendCommands(Base):
         request = Request(user, skip=many(skip), language=language_of(language))
         return critique(self._loaded(k), entity, many(say), request, k, many(type), many(where))
 
-    @command(WRITES, "profile ann", columns=("user", "like"), reads_with={"write": False})
+    @command(WRITES, "profile ann", columns=("user", "like"), reads_with={"write": False}, private=True)
     def profile(
         self,
         user: User = None,

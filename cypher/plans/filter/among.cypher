@@ -1,0 +1,2 @@
+// A condition: n has one of some ids.
+n.kg_id IN {{ids}}
