@@ -48,7 +48,7 @@ class Catalogues:
         table.prefixes = {at: keys[at].prefix for at in (link.head, link.tail)}
         head, tail = keys[link.head].name, keys[link.tail].name
         table.notes.append(message("reading.link_table", head=head, relation=link.relation, tail=tail))
-        read_facts(self._stage, table, source, link.relation)
+        read_facts(self._stage, table, source, link.relation, tail_is_key=True)
 
     def _read_entities(self, table: Table, source: int) -> None:
         stage, space, keys = self._stage, self._schema.space_of[table], self._schema.keys[table]
@@ -87,7 +87,7 @@ class Catalogues:
                     self.named[table, at].add(tail)
                 elif keys[at].tables and tail not in keys[at].ids:
                     dangling[at].add(tail)
-                other = stage.entity(table.id_in(at, tail, relations[at]), source)
+                other = stage.entity(table.id_in(at, tail, relations[at], is_key=at in keys), source)
                 stage.add_fact(entity, stage.relation(relations[at]), other, source)
 
         table.each(take)
@@ -145,7 +145,7 @@ def _tails(table: Table, at: int, cell: Any, target: Space | None) -> list[str]:
     else:
         values = [value if value in target.ids else target.ids_by_name.get(value, plain_key(value)) for value in values]
         values = [value for value in values if value in target.ids or value.lower() not in NO_KEY]
-    check = checked_id if table.may_be_rounded else checked
+    check = checked_id if target is not None and table.may_be_rounded else checked
     return [check(value, table.header.names[at]) for value in values]
 
 

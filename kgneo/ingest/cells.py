@@ -117,9 +117,14 @@ def checked(value: Any, what: str, limit: int = limits.ID_LENGTH) -> str:
     return str(value)
 
 
+def looks_rounded(value: str) -> bool:
+    """Whether a value is written as a spreadsheet writes a long number whose last digits it has dropped."""
+    return "+" in value and _ROUNDED.fullmatch(value) is not None
+
+
 def checked_id(value: Any, what: str) -> str:
     """A cell that must hold one id, with all of its digits."""
     entity_id = checked(value, what)
-    if "+" in entity_id and _ROUNDED.fullmatch(entity_id):
+    if looks_rounded(entity_id):
         raise BadRowError(message("reading.rounded_id", what=what, value=entity_id))
     return entity_id

@@ -29,6 +29,7 @@ class Attributes:
             self._fields[name, verbatim] = number
         if spelling := self._stage.fields[number].spelling:
             spelling.see(value, self._table.place())
+            self._table.note_if_rounded(value)
         return number
 
     def spelling(self, name: str) -> Spelling | None:
@@ -65,7 +66,7 @@ def role_values(table: Table, role: str, cell: Any, at: int) -> list[str]:
     return [] if role.startswith("description") and cell in NULLS else whole(cell)
 
 
-def read_facts(stage: Stage, table: Table, source: int, one_relation: str | None) -> None:
+def read_facts(stage: Stage, table: Table, source: int, one_relation: str | None, tail_is_key: bool = False) -> None:
     """`one_relation` is that of every row, where the table has no column of relations."""
     head_at, relation_at, tail_at = (table.header.roles.get(role, -1) for role in TRIPLES.required)
     properties = Attributes(stage, table, source, corrects=True)
@@ -74,7 +75,8 @@ def read_facts(stage: Stage, table: Table, source: int, one_relation: str | None
     sample: list[tuple[str, str]] = []
 
     def take(cells: list[Any]) -> None:
-        head, tail = table.id_in(head_at, cells[head_at], "head"), table.id_in(tail_at, cells[tail_at], "tail")
+        head = table.id_in(head_at, cells[head_at], "head")
+        tail = table.id_in(tail_at, cells[tail_at], "tail", tail_is_key)
         relation = stage.relation(one_relation or cells[relation_at])
         if table.count < LITERAL_SAMPLE and tail not in stage.entities:
             sample.append((head, tail))

@@ -21,6 +21,7 @@ from kgneo.ingest.cells import (
     checked_id,
     cleaned,
     fit,
+    looks_rounded,
     parts,
     plain_key,
     unguarded,
@@ -71,6 +72,7 @@ class Table:
     # For a column of typed values: its spelling, given the row.
     spellings: dict[int, Callable[[list[Any]], Spelling | None]] = field(default_factory=dict)
     _decimal_marks: set[str] = field(default_factory=set)
+    _has_rounded_value: bool = False
 
     def each(self, take: Callable[[list[Any]], None]) -> None:
         """Pass every row's cells to `take`, then report the rows for which it raised `BadRowError`."""
@@ -136,11 +138,23 @@ class Table:
             if at < len(cells) and cells != self.written_header:
                 yield from _filled(cells[at])
 
-    def id_in(self, at: int, value: Any, what: str) -> str:
-        """The id of the entity that a value of this column means."""
-        entity_id = checked_id(value, what) if self.may_be_rounded else checked(value, what)
+    def id_in(self, at: int, value: Any, what: str, is_key: bool = True) -> str:
+        """The id of the entity that a value of this column means.
+
+        A key that a spreadsheet rounded would merge different things, and is refused. A tail that is no key is
+        often a plain value, such as an ISBN, and only gets a note.
+        """
+        entity_id = checked_id(value, what) if is_key and self.may_be_rounded else checked(value, what)
+        if not is_key:
+            self.note_if_rounded(entity_id)
         entity_id, prefix = plain_key(entity_id) if at in self.float_keys else entity_id, self.prefixes.get(at)
         return prefix + entity_id if prefix and not entity_id.startswith(prefix) else entity_id
+
+    def note_if_rounded(self, value: str) -> None:
+        """Report the table's first value that a spreadsheet seems to have rounded."""
+        if looks_rounded(value) and self.may_be_rounded and not self._has_rounded_value:
+            self._has_rounded_value = True
+            self.notes.append(message("reading.rounded_value", value=value, line=self.line))
 
     def spelling(self, name: str, declared_number: bool = False) -> Spelling:
         """For the values of one column or attribute."""

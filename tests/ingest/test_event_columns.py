@@ -121,12 +121,37 @@ def test_a_column_settles_its_decimal_mark(log):
         ("events", "user,item\n1.23457E+12,x\n"),
         ("events", "user;item\na;9,78014E+12\n"),
         ("entities", "id,name\n9.78014E+12,Ebb\n"),
-        ("triples", "head,relation,tail\na,wrote,9.78014E+12\n"),
+        ("triples", "head,relation,tail\n9.78014E+12,by,a\n"),
     ],
 )
 def test_an_id_that_a_spreadsheet_rounded_is_refused(staged, write, kind, text):
     with pytest.raises(InputError, match=r"line 2: .* was rounded by a spreadsheet"):
         staged(**{kind: write("a.csv", text)})
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "options"),
+    [
+        ("triples", "head,relation,tail\na,isbn,9.78014E+12\nb,isbn,9.78015E+12\n", {}),
+        ("attributes", "head,relation,tail\na,isbn,9.78014E+12\nb,isbn,9.78015E+12\n", {}),
+        ("entities", "id,isbn\na,9.78014E+12\nb,9.78015E+12\n", {}),
+        ("entities", "id,isbn\na,9.78014E+12\nb,9.78015E+12\n", {"relation_column": "isbn"}),
+    ],
+)
+def test_a_tail_or_value_that_looks_rounded_is_loaded_with_one_note(staged, write, kind, text, options):
+    read = staged(**{kind: write("a.csv", text)}, **options)
+    assert ("a", "isbn", "9.78014E+12") in read.facts or "isbn" in read.entities["a"]
+    assert read.notes.count("look rounded") == 1
+    assert "'9.78014E+12' on line 2" in read.notes
+
+
+def test_a_foreign_key_that_a_spreadsheet_rounded_is_refused(staged, folder):
+    tables = folder(
+        books="bookID,title / 11,Ebb / 12,Flow / 13,Tide",
+        copies="copyID,name,bookID / c1,A,11 / c2,B,12 / c3,C,13 / c4,D,9.78014E+12",
+    )
+    with pytest.raises(InputError, match=r"line 5: .* was rounded by a spreadsheet"):
+        staged(tables)
 
 
 def test_an_export_keeps_an_id_that_was_rounded_before_it_was_loaded(staged, write):
