@@ -6,7 +6,7 @@ from collections import defaultdict
 import numpy as np
 from datasets import graph_of, half, records, report, rows, scratch, sections, sized, timed
 
-from kgneo.ingest.events import instant
+from kgneo.ingest.times import instant
 from kgneo.maths.metrics import ndcg
 from kgneo.maths.pagerank import pagerank
 from kgneo.trends.clustering import METHODS
