@@ -19,12 +19,13 @@ from kgneo.language.messages import message
 from kgneo.loading import bulk, plain, sources
 from kgneo.loading.facts import BESIDE
 from kgneo.loading.merge import Merge
-from kgneo.loading.personal import leave_out_personal
+from kgneo.loading.personal import hidden_notes, leave_out_personal
 from kgneo.queries import query
 from kgneo.results import Loaded, TableReport
 from kgneo.server.database import Database
 from kgneo.store import log, naming
 from kgneo.store.connection import Store
+from kgneo.store.hidden import HiddenProperties
 from kgneo.store.writer import statement, writing
 
 Inputs = Mapping[str, Sequence[Any]]
@@ -89,7 +90,9 @@ def _report(table: Table, kind: str, source: str) -> TableReport:
 
 def preview(stage: Stage, reports: list[TableReport]) -> Loaded:
     """How the inputs would be read. It needs no server."""
-    return Loaded({"entities read": len(stage.entities), "facts read": stage.fact_count}, reports, dry_run=True)
+    counts = {"entities read": len(stage.entities), "facts read": stage.fact_count}
+    by_default = HiddenProperties(adopted_labels=(), shown={}, detected={})
+    return Loaded(counts, reports, dry_run=True, notes=hidden_notes(stage, by_default))
 
 
 def write(
@@ -129,7 +132,7 @@ def write(
         plain.take_back(store, writer)
         sources.register(writer, stage)
         counts = Merge(store, writer, stage, replace).run()
-        notes: list[str] = []
+        notes = hidden_notes(stage, settings.hidden)
         if beside := counts.pop(BESIDE, 0):
             notes.append(message("sources.rows_beside", count=beside))
         if counts["facts added"]:

@@ -105,3 +105,20 @@ def test_a_loaded_file_hides_only_credentials(graph):
     assert list(graph.show("故宫").attributes) == ["token", "地址", "电话"]
     graph.adopt(include="password")
     assert graph.show("故宫").attributes["password"] == "x"
+
+
+@pytest.mark.parametrize(
+    "tables",
+    [
+        {"entities": [{"id": "a", "wifi password": "x", "city": "Oslo"}]},
+        {"attributes": [{"head": "a", "relation": "wifi password", "tail": "x"}]},
+        {"triples": [{"head": "a", "relation": "uses", "tail": "b", "wifi password": "x"}]},
+    ],
+)
+def test_a_load_says_what_it_hides_and_how_to_show_it(graph, tables):
+    for dry_run in (True, False):
+        (note,) = graph.load(**tables, dry_run=dry_run).notes
+        assert "kgneo adopt --include 'wifi password'" in note
+        assert "city" not in note
+    graph.adopt(include="wifi password")
+    assert graph.load(**tables).notes == []
