@@ -46,8 +46,11 @@ _CREDENTIAL = _anywhere(
 )
 _SECRET = _as_head(
     "secret,token,credential,otp,totp,pw,auth,authorization,session_(?:id|key),cookie,licen[cs]e_key,"
-    "(?:verification|activation|reset|backup|auth)_code,seed_phrase"
+    "(?:verification|activation|reset|backup|auth)_code,seed_phrase,"
+    "(?:otp|totp|mfa|2fa)_(?:seed|key),(?:user|login|db|admin|smtp|ftp)_pass"
 )
+# Alone it is short for a password; after most words, as in `mountain pass`, it is not.
+_BARE_PASS = "^pass$"
 _CONTACT = _as_head(
     "(?:user)?e_mail,mail,mailbox,(?:tele|cell|mobile|home|work|user)?phone,mobile,tel,fax,cell_(?:number|no),msisdn,"
     "(?:e_mail|ip|mac|home|street|postal)?address,addr,street,post_code,postal_code,zip,zipcode,contact,"
@@ -63,7 +66,7 @@ _CHINESE_CONTACT = _chinese(
 )
 _NAMES = {
     Sensitivity.CREDENTIAL: re.compile(f"{_CREDENTIAL}|{_CHINESE_CREDENTIAL}"),
-    Sensitivity.SECRET: re.compile(f"{_SECRET}|{_CHINESE_SECRET}"),
+    Sensitivity.SECRET: re.compile(f"{_SECRET}|{_BARE_PASS}|{_CHINESE_SECRET}"),
     Sensitivity.CONTACT: re.compile(f"{_CONTACT}|{_CHINESE_CONTACT}"),
 }
 # A page's address is nobody's contact detail.

@@ -6,13 +6,14 @@ NAMES = {
     Sensitivity.CREDENTIAL: """password passwordHash PASSWORD hashed_password passwd user_pwd api_token APIKey apikey
         accessToken client_secret private_key_pem AWS_SECRET_ACCESS_KEY 密码 登录密码 密碼 密码哈希
         API密钥 password@en""",
-    Sensitivity.SECRET: "secret token githubToken token_hash sessionId credentials 令牌 验证码",
+    Sensitivity.SECRET: """secret token githubToken token_hash sessionId credentials 令牌 验证码
+        pass user_pass dbPass otp_seed mfaKey""",
     Sensitivity.CONTACT: """email eMail e-mail emails email_address workEmail phone phoneNumber phone_no mobile tel
         address addressLine1 shipping_address last_ip ssn id_card zip_code 邮箱 电子邮件 手机号 手机号码 联系电话 電話
         家庭住址 收货地址 身份证号码 微信号 QQ号 http://xmlns.com/foaf/0.1/phone""",
     Sensitivity.NONE: """name title hotel headphone microphone automobile phone_model mobile_friendly token_count
         secretary secret_identity keywords key passage passengers author zipper ship born email_verified web_address
-        手机型号 邮票 电话区号 图片地址 密码学分支 出生地""",
+        mountain_pass pass_rate 手机型号 邮票 电话区号 图片地址 密码学分支 出生地""",
 }
 
 
