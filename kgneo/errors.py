@@ -1,5 +1,11 @@
 """Errors that name the input, the cause and the next step."""
 
+import errno
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from kgneo.language.messages import message
+
 
 class KgneoError(Exception):
     """Base of every error that kgneo raises on purpose."""
@@ -23,3 +29,14 @@ class ConfirmationError(KgneoError):
     def __init__(self, effect: str) -> None:
         super().__init__(f"{effect} Pass --yes (in Python, yes=True) to go ahead.")
         self.effect = effect
+
+
+@contextmanager
+def full_disk_explained() -> Iterator[None]:
+    """Turn the system's error for a full disk or quota into a `ServerError` that says what to do."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        raise ServerError(message("server.disk_full", cause=error)) from error

@@ -1,6 +1,5 @@
 """The command line, made from the commands' declarations: parse, call `Graph`, render."""
 
-import errno
 import io
 import logging
 import os
@@ -12,9 +11,8 @@ from kgneo.cli.db import db
 from kgneo.cli.interrupts import quiet_interrupts
 from kgneo.cli.making import Declared
 from kgneo.cli.options import graph_option
-from kgneo.errors import KgneoError
+from kgneo.errors import KgneoError, full_disk_explained
 from kgneo.graph import COMMANDS, JOBS
-from kgneo.language.messages import message
 from kgneo.memory import collect_rarely
 from kgneo.progress import log
 
@@ -66,13 +64,9 @@ def main() -> None:
     log.setLevel(logging.INFO)
     logging.getLogger("neo4j").addHandler(logging.NullHandler())
     try:
-        with quiet_interrupts():
+        with quiet_interrupts(), full_disk_explained():
             cli(prog_name="kgneo")
     except KgneoError as error:
         from kgneo.cli.render import safe
 
         sys.exit(f"Error: {safe(str(error), lines=True)}")
-    except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
-            raise
-        sys.exit(f"Error: {message('server.disk_full', cause=error)}")

@@ -12,7 +12,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from enum import Enum
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple, TypeVar, get_args, get_origin
+from typing import Annotated, Any, NamedTuple, TypeVar, cast, get_args, get_origin
+
+from kgneo.errors import full_disk_explained
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 
@@ -162,7 +164,7 @@ def command(
     changes_with: Mapping[str, Any] | None = None,
     private: bool = False,
 ) -> Callable[[Method], Method]:
-    """Declare a method of `Graph` as a command. The method itself is left as it is.
+    """Declare a method of `Graph` as a command. Whichever of its writes meets a full disk, it raises a `ServerError`.
 
     - `example` is a command line, without the leading `kgneo`.
     - `slow` says that its time grows with the whole graph.
@@ -174,6 +176,7 @@ def command(
     """
 
     def declare(method: Method) -> Method:
+        method = cast("Method", full_disk_explained()(method))
         declared = Command(
             method, effect, f"kgneo {example}", slow, columns, reads_with or {}, remote_check, changes_with, private
         )

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from kgneo.errors import ConfirmationError, InputError
+from kgneo.errors import ConfirmationError, InputError, full_disk_explained
 from kgneo.server import backup
 from kgneo.server.address import Credentials
 from kgneo.server.managed import ManagedServer
@@ -49,17 +49,21 @@ class Database:
         """Whether the managed server is running."""
         return self._managed("check").process() is not None
 
+    @full_disk_explained()
     def credentials(self) -> Credentials:
         """The address and password. A managed server is started if need be."""
         return self._target if isinstance(self._target, Credentials) else self._target.start()
 
+    @full_disk_explained()
     def start(self) -> Credentials:
         return self._managed("start").start()
 
+    @full_disk_explained()
     def stop(self) -> bool:
         """Stop the managed server, and tell whether it was running."""
         return self._managed("stop").stop()
 
+    @full_disk_explained()
     def browser(self) -> str:
         """The address of Neo4j Browser, with the Bolt address filled in."""
         return str(self._managed("open Browser for").start().browser)
@@ -70,6 +74,7 @@ class Database:
 
         return browser.write(Path(folder).expanduser(), with_app=True)
 
+    @full_disk_explained()
     def dump(self, path: str | Path, yes: bool = False) -> None:
         """Write everything, models included, to one file. The server is down meanwhile."""
         server, file = self._managed("dump"), Path(path).expanduser()
@@ -79,6 +84,7 @@ class Database:
             raise ConfirmationError(f"This overwrites {file}.")
         backup.dump(server, file)
 
+    @full_disk_explained()
     def restore(self, path: str | Path, yes: bool = False) -> None:
         """Replace the graph with a dump."""
         server = self._managed("restore")

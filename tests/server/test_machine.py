@@ -1,5 +1,6 @@
 """kgneo on machines with less than a developer's: little memory, no OpenMP, no folder to cache in."""
 
+import errno
 import hashlib
 import os
 import subprocess
@@ -7,7 +8,7 @@ import sys
 
 import pytest
 
-from kgneo import InputError, KgneoError, memory
+from kgneo import InputError, KgneoError, ServerError, connect, memory
 from kgneo.language import vectors
 from kgneo.server import config
 
@@ -79,3 +80,14 @@ def test_kernels_compile_with_no_folder_to_cache_in(write, tmp_path):
 
 def test_the_word_vectors_are_those_that_the_linker_was_fitted_to():
     assert hashlib.sha256(vectors._model()[1].tobytes()).hexdigest().startswith("21ac5fc44ec35934")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("call", [lambda graph: graph.status(), lambda graph: graph.db.start()])
+def test_a_full_disk_is_explained_in_python(tmp_path, monkeypatch, call):
+    def write_on_a_full_disk(*_):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    monkeypatch.setattr("pathlib.Path.write_text", write_on_a_full_disk)
+    with connect("full", home=tmp_path) as graph, pytest.raises(ServerError, match=r"disk is full.*Make room"):
+        call(graph)
