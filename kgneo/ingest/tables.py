@@ -40,6 +40,7 @@ WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 ERRORS_SHOWN = 10
 ROWS_SHOWN = 5
 LIST_SEPARATOR = "|"
+_WEB_PAGE = re.compile(r"<!doctype html|<html[\s>]", re.IGNORECASE)
 _NOT_DATA = re.compile(r"```\w*|sep=.?")
 
 
@@ -189,6 +190,8 @@ def open_table(source: Any, kind: Kind, options: ReadOptions | None = None) -> T
     top = first_rows(rows, row_size)
     if not top:
         raise InputError(f"{origin} is empty. If it is an export, check that the export finished.")
+    if _WEB_PAGE.match(str(top[0][1][0])):
+        raise InputError(message("reading.web_page", origin=origin))
     if max(len(cells) for _, cells in top) > limits.COLUMNS:
         raise InputError(message("reading.many_columns", origin=origin, limit=limits.COLUMNS))
     if top[0][0] == 0 and options.header is None:  # The source names its columns itself.

@@ -159,6 +159,12 @@ def test_an_export_keeps_an_id_that_was_rounded_before_it_was_loaded(staged, wri
     assert staged(triples=path).facts == {("a", "isbn", "9.78014E+12")}
 
 
+@pytest.mark.parametrize("start", ["<!DOCTYPE html>", '\n<html lang="en">'])
+def test_a_web_page_that_was_saved_as_a_table_is_refused(staged, write, start):
+    with pytest.raises(InputError, match="is a web page"):
+        staged(entities=write("a.csv", f"{start}\n<body>Sign in</body></html>\n"))
+
+
 def test_a_log_may_name_the_items_of_its_catalogue(staged):
     read = staged(entities=[{"sku": "A-1", "name": "Mug"}], events=[{"user": "a", "item": "Mug"}])
     assert [event["item"] for event in read.events] == ["A-1"]
