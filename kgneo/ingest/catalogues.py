@@ -64,6 +64,8 @@ class Catalogues:
         given_types = self._given_types(table, space)
         type_field = stage.field(TYPE, "types", source, False, None)
         dangling: dict[int, set[str]] = defaultdict(set)
+        seen: set[int] = set()
+        repeated: list[str] = []
 
         def take(cells: list[Any]) -> None:
             entity_id = table.id_in(id_at, cells[id_at], "id")
@@ -78,6 +80,9 @@ class Catalogues:
             values = [(fields[role], value) for role in by_role for value in by_role[role]]
             values += attributes.of_row(cells, others) + [(type_field, type_name) for type_name in given_types]
             entity = stage.entity(entity_id, source)
+            if entity in seen and not repeated:
+                repeated.append(entity_id)
+            seen.add(entity)
             self._with_rows.extend(bytes(max(entity + 1 - len(self._with_rows), 0)))
             self._with_rows[entity] = True
             for field, value in values:
@@ -91,6 +96,8 @@ class Catalogues:
                 stage.add_fact(entity, stage.relation(relations[at]), other, source)
 
         table.each(take)
+        if repeated:
+            table.notes.append(message("reading.repeated_ids", count=table.count - len(seen), example=repeated[0]))
         if space.is_prefixed and space.first_names:
             table.notes.append(message("reading.ids_prefixed", example=space.prefix + next(iter(space.first_names))))
         for at, lacking in dangling.items():

@@ -165,6 +165,13 @@ def test_a_web_page_that_was_saved_as_a_table_is_refused(staged, write, start):
         staged(entities=write("a.csv", f"{start}\n<body>Sign in</body></html>\n"))
 
 
+def test_rows_of_one_table_that_share_an_id_are_reported(staged, write):
+    read = staged(entities=write("a.csv", "id,name\n1,Tea\n2,Jam\n1,Hammer\n"))
+    assert "such as '1'" in read.notes
+    assert "(1 such rows)" in read.notes
+    assert "repeat" not in staged(entities=write("b.csv", "id,name\n1,Tea\n2,Jam\n")).notes
+
+
 def test_a_log_may_name_the_items_of_its_catalogue(staged):
     read = staged(entities=[{"sku": "A-1", "name": "Mug"}], events=[{"user": "a", "item": "Mug"}])
     assert [event["item"] for event in read.events] == ["A-1"]
