@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from enum import Enum
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple, TypeVar, cast, get_args, get_origin
+from typing import Annotated, Any, NamedTuple, TypeVar, get_args, get_origin
 
 from kgneo.errors import full_disk_explained
 
@@ -176,7 +176,7 @@ def command(
     """
 
     def declare(method: Method) -> Method:
-        method = cast("Method", full_disk_explained()(method))
+        method = full_disk_explained()(method)
         declared = Command(
             method, effect, f"kgneo {example}", slow, columns, reads_with or {}, remote_check, changes_with, private
         )
