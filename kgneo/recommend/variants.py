@@ -22,7 +22,7 @@ _VARYING = frozenset(
     pale small medium large big xs s m l xl xxl size""".split()
 )
 # These also name things: Bike Light and Orange Juice.
-_DOUBTFUL = frozenset("orange cream mint rose amber light dark mini design pattern".split())
+_DOUBTFUL = frozenset("orange cream mint rose roses amber light dark mini design pattern".split())
 _VARIATION = re.compile(
     r"(?<![a-z])\d+(?:\.\d+)? ?(?:(?:[mc]?[lm]|k?g|oz|lbs?|inch|[gt]b)(?![a-z])|毫升|升|千?克|斤|寸|码)"
     r"|[深浅]?[红橙黄绿蓝紫粉棕黑白灰银金](?:色|(?<!\w.)\b)|[大中小][号码]"
@@ -48,7 +48,7 @@ def group_of(item: Entity) -> str | None:
 def families(names: Sequence[str], ids: Sequence[str] = (), groups: Sequence[str | None] = ()) -> Column:
     """(items,) a number that the variants of one product share."""
     phrases = [tuple(words(_VARIATION.sub(" size ", fold(name)))) for name in names]
-    marks = [*enumerate(_cores(names, phrases)), *_code_marks(ids, phrases)]
+    marks = [*enumerate(_cores(names, phrases)), *_colour_marks(phrases), *_code_marks(ids, phrases)]
     marks += [(row, f"group {group}") for row, group in enumerate(groups) if group]
     # Items that share a mark are joined through it.
     _, columns = np.unique([mark for _, mark in marks], return_inverse=True)
@@ -68,8 +68,8 @@ def _cores(names: Sequence[str], phrases: Sequence[Phrase]) -> list[str]:
     known_designs -= products
     cores, surely_varied = [], set()
     for name, phrase, plain in zip(names, phrases, plain_phrases, strict=True):
-        start = plain[:PRODUCT_WORDS]
-        name_words, core_words = set(phrase), set(start if start in products else _without_design(plain, known_designs))
+        product = next((end for end in (plain[:PRODUCT_WORDS], plain[-PRODUCT_WORDS:]) if end in products), None)
+        name_words, core_words = set(phrase), set(product or _without_design(plain, known_designs))
         core = " ".join(sorted(core_words)) if any(not word.isdigit() for word in core_words) else name
         cores.append((core, core_words == name_words))
         if name_words & _VARYING:
@@ -87,11 +87,8 @@ def designs(phrases: Sequence[Phrase]) -> set[Phrase]:
         if "for" not in phrase:
             for length in range(1, min(DESIGN_WORDS, len(phrase) - 1) + 1):
                 kinds[phrase[:length]].add(phrase[-1])
-    # A Chinese name's words are its characters, and a number is a model or a count. Neither is a design.
     return {
-        start
-        for start, last_words in kinds.items()
-        if len(last_words) >= DESIGN_PRODUCTS and all(word.isascii() and word.isalpha() for word in start)
+        start for start, last_words in kinds.items() if len(last_words) >= DESIGN_PRODUCTS and all(map(_is_word, start))
     }
 
 
@@ -118,6 +115,20 @@ def _without_design(phrase: Phrase, known_designs: set[Phrase]) -> Phrase:
 
 def _plain(phrase: Phrase) -> Phrase:
     return tuple(word for word in phrase if word not in _VARYING and word not in _DOUBTFUL)
+
+
+def _colour_marks(phrases: Sequence[Phrase]) -> Iterator[tuple[int, str]]:
+    """A first word that stands where another name has a colour is one: Seafoam Alarm Clock, beside Red Alarm Clock."""
+    coloured = {phrase[1:] for phrase in phrases if len(phrase) > PRODUCT_WORDS and phrase[0] in _VARYING}
+    for row, phrase in enumerate(phrases):
+        rest = phrase[1:]
+        if rest in coloured and len(_plain(rest)) >= PRODUCT_WORDS and all(map(_is_word, rest)):
+            yield row, f"colour {' '.join(rest)}"
+
+
+def _is_word(word: str) -> bool:
+    """A Chinese name's words are its characters, and a number is a model or a count."""
+    return word.isascii() and word.isalpha()
 
 
 def _code_marks(ids: Sequence[str], phrases: Sequence[Phrase]) -> Iterator[tuple[int, str]]:

@@ -77,6 +77,8 @@ def test_little_is_known(demo):
         ("Coffee", "Coffee Cream", False),
         ("Orange Juice", "Juice", False),
         ("Mug", "Red Mug", True),
+        ("Seafoam Alarm Clock", "Red Alarm Clock", True),
+        ("Wall Clock", "Red Clock", False),
         ("Light Blue Mug", "Cream Mug", True),
         ("Bottle 300ml", "Bottle 0.5 L", True),
         ("T恤 红", "T恤 蓝", True),
