@@ -44,6 +44,8 @@ _EMPTY = frozenset(["", "null", "none", "nan", "na", "n/a", "nat", "-", "\\n"])
 def number_of(cell: Any, what: str, spelling: Spelling) -> float | None:
     try:
         value = float(cell)
+    except OverflowError:
+        value = math.inf
     except (TypeError, ValueError):
         if str(cell).lower() in _EMPTY:
             return None

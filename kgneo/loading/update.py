@@ -135,7 +135,10 @@ class _Staging:
             kind, name, spelling = ATTRIBUTE, self._attributes.get(key(name), name), Spelling()
             for value in values:
                 spelling.see(value, f"{item}: {name}")
-            spelling.settle()
+            try:
+                spelling.settle()
+            except InputError:
+                raise BadRowError(message("site.unclear_value", name=name, value=values[0][:40])) from None
         field = stage.field(kind, name, source, True, spelling)
         for value in values:
             stage.add_value(head, field, value)

@@ -59,6 +59,8 @@ def test_a_bad_batch_records_nothing(demo):
     for second in ({"user": "bo"}, {"user": "bo", "item": "hero", "colour": "red"}, {"user": ["a"], "item": "hero"}):
         with pytest.raises(InputError, match="Event 2 of the batch"):
             demo.record(events=[{"user": "ann", "item": "hero"}, second])
+    with pytest.raises(InputError, match="not a number"):
+        demo.record("ann", "hero", value=10**400)
     with pytest.raises(InputError, match="1,000"):
         demo.record("ann", events=1001 * [{"item": "hero"}])
     assert not demo.store.read("MATCH (event:KgEvent) RETURN event")
@@ -73,6 +75,8 @@ def test_an_update_replaces_values_and_facts(own_demo, cypher):
     report = own_demo.update(items=[{"id": "hero", "in_stock": True}, {"id": "heor", "in_stock": True}])
     assert (report.counts["items changed"], report.counts["items added"]) == (1, 0)
     assert "'heor'" in report.notes[0]
+    with pytest.raises(InputError, match="YYYY-MM-DD"):
+        own_demo.update("hero", set="released=03/04/2024")
     with pytest.raises(InputError, match="a type"):
         own_demo.update("tenet", set="name=Tenet")
     own_demo.update("tenet", set=["name=Tenet", "type=Film"])
