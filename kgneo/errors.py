@@ -27,7 +27,7 @@ class ConfirmationError(KgneoError):
     """The call would destroy data, and `yes` was not given."""
 
     def __init__(self, effect: str) -> None:
-        super().__init__(f"{effect} Pass --yes (in Python, yes=True) to go ahead.")
+        super().__init__(message("common.needs_yes", effect=effect))
         self.effect = effect
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import psutil
 
 from kgneo.errors import InputError, KgneoError
+from kgneo.language.messages import message
 
 CGROUPS = Path("/sys/fs/cgroup")
 OWN_CGROUPS = Path("/proc/self/cgroup")
@@ -56,12 +57,9 @@ def afford(job: str, size: float) -> None:
     try:
         free = float(os.environ.get("KGNEO_MEMORY_GB") or measure().free / 1e9)
     except ValueError:
-        raise InputError("KGNEO_MEMORY_GB must be a number, such as 16.") from None
+        raise InputError(message("common.bad_memory")) from None
     if size / 1e9 > free:
-        raise KgneoError(
-            f"{job} needs about {size / 1e9:.2g} GB of memory, and {free:.2g} GB are free. It was not started. Use a "
-            "machine with more, or set KGNEO_MEMORY_GB to what it may take."
-        )
+        raise KgneoError(message("common.too_little_memory", job=job, needed=size / 1000000000.0, free=free))
 
 
 def collect_rarely() -> None:

@@ -8,6 +8,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from kgneo.language.messages import message
 from kgneo.progress import progress
 
 T = TypeVar("T")
@@ -34,7 +35,7 @@ def fit(
     sizes, count = np.array([size(one) for one in examples]), -(-len(examples) // batch)
     passes = -(-LEAST_STEPS // (count * epochs))
     best: tuple[float, int, dict[str, NDArray[Any]]] = (-np.inf, 0, arrays_of(network))
-    with progress("Training", epochs) as advance:
+    with progress(message("progress.training"), epochs) as advance:
         for epoch in range(1, epochs + 1):
             network.train()
             for _ in range(passes):

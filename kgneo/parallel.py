@@ -8,6 +8,7 @@ from typing import Any
 
 from kgneo.errors import ServerError
 from kgneo.extras import require
+from kgneo.language.messages import message
 
 Map = Callable[..., Iterable[Any]]
 THREADS = 4
@@ -27,9 +28,7 @@ def mapping(scheduler: str | None = None, threads: bool = True) -> Iterator[Map]
     try:
         client = distributed.Client(scheduler, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
-        raise ServerError(
-            f"No Dask scheduler answers at {scheduler}: {error}. Start one with `dask scheduler`."
-        ) from error
+        raise ServerError(message("common.no_scheduler", scheduler=scheduler, cause=error)) from error
 
     def on_cluster(function: Callable[..., Any], *columns: Iterable[Any]) -> Iterator[Any]:
         futures = client.map(function, *map(list, columns), pure=False)[::-1]
@@ -39,5 +38,5 @@ def mapping(scheduler: str | None = None, threads: bool = True) -> Iterator[Map]
         try:
             client.wait_for_workers(1, timeout=30)
         except TimeoutError as error:
-            raise ServerError(f"The scheduler at {scheduler} has no workers. Start one with `dask worker`.") from error
+            raise ServerError(message("common.no_workers", scheduler=scheduler)) from error
         yield on_cluster

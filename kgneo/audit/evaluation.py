@@ -17,7 +17,9 @@ def evaluate_check(store: Store, given: Given) -> Report:
     if given.labels is None:
         raise InputError(message("audit.needs_labels"))
     labelled = judgements.read(given.labels, given.options)
-    answers = [check(store, *fact, explain=False).probability for fact in each(list(labelled), "Checking")]
+    answers = [
+        check(store, *fact, explain=False).probability for fact in each(list(labelled), message("progress.checking"))
+    ]
     probabilities, right = (
         np.array([0.5 if answer is None else answer for answer in answers]),
         np.array(list(labelled.values())),

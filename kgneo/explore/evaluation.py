@@ -47,7 +47,7 @@ def evaluate_suggest(store: Store, given: Given) -> Report:
         return lists
 
     precisions = []
-    for examples, rest in each(read_rows(given, ("entities", "entity"), (), listed), "Suggesting"):
+    for examples, rest in each(read_rows(given, ("entities", "entity"), (), listed), message("progress.suggesting")):
         suggestions = suggest.suggest(store, examples, suggest.Method(), len(rest), Selection())
         precisions.append(sum(suggestion.id in rest for suggestion in suggestions) / len(rest))
     return Report(mean("r_precision", precisions))

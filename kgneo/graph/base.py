@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Self
 from kgneo.errors import InputError
 from kgneo.graph.declaring import Texts
 from kgneo.ingest.options import check_k, many
+from kgneo.language.messages import message
 from kgneo.server.database import Database
 
 if TYPE_CHECKING:
@@ -63,7 +64,7 @@ class Base:
         wary = self.store.wary()
         wary.refresh()
         if not wary.cached("audited", lambda: wary.value(query("audit/any"))):
-            raise InputError("--trusted leaves out what the audit suspects, and there is no audit. Run `kgneo audit`.")
+            raise InputError(message("commands.trusted_needs_audit"))
         return wary
 
     def _any(self, k: int = 1) -> Store:

@@ -9,6 +9,7 @@ from kgneo.ingest.cells import BadRowError, fit
 from kgneo.ingest.columns import Kind
 from kgneo.ingest.options import ReadOptions
 from kgneo.ingest.tables import Table, open_table
+from kgneo.language.messages import message
 
 _NAMES = {
     "text": "text query question 问题 查询 文本",
@@ -35,7 +36,7 @@ def argument_rows(
         try:
             cells = fit(cells, len(table.header.names))
         except BadRowError as fault:
-            yield InputError(f"{table.place()}: {fault}")
+            yield InputError(message("common.at", place=table.place(), text=fault))
             continue
         row = {name: cells[at] for name, at in table.header.roles.items() if cells[at] or name in required}
         yield {name: table.split(cell) if name in lists else cell for name, cell in row.items()}

@@ -70,7 +70,7 @@ class Catalogues:
         def take(cells: list[Any]) -> None:
             entity_id = table.id_in(id_at, cells[id_at], "id")
             if _TOTAL.fullmatch(cells[id_at]) and not cells[roles.get("name", id_at)]:
-                raise BadRowError("looks like a row of totals, not an entity.")
+                raise BadRowError(message("reading.totals_row"))
             by_role = {role: role_values(table, role, cells[at], at) for role, at in roles.items()}
             if in_two_parts:
                 by_role["name"] = whole([name_of(table, cells)])
@@ -172,4 +172,4 @@ def check_relation_columns(tables: list[Table], wanted: list[str]) -> None:
     found = {name for table in tables for name in table.relation_columns.values()}
     if missing := [name for name in wanted if name not in found]:
         columns = ", ".join(name for table in tables for name in table.header.names) or "none"
-        raise InputError(f"--relation-column {missing[0]}: no --entities table has it. They have: {columns}.")
+        raise InputError(message("reading.no_relation_column", column=missing[0], columns=columns))

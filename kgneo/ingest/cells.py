@@ -98,22 +98,20 @@ def text(value: Any) -> str:
 
 def fit(cells: list[Any], width: int) -> list[Any]:
     if filled(cells[width:]):
-        raise BadRowError(
-            f"has {len(cells)} cells, and the table has {width} columns. Quote a cell that holds the separator."
-        )
+        raise BadRowError(message("reading.too_many_cells", count=len(cells), width=width))
     return cells[:width] + [""] * (width - len(cells))
 
 
 def checked(value: Any, what: str, limit: int = limits.ID_LENGTH) -> str:
     """A cell that must hold one value of limited length."""
     if isinstance(value, list):
-        raise BadRowError(f"the {what} is a list, and must be one value.")
+        raise BadRowError(message("reading.cell_is_list", what=what))
     if not value:
-        raise BadRowError(f"the {what} is empty.")
+        raise BadRowError(message("reading.cell_is_empty", what=what))
     if len(value) > limit:
-        raise BadRowError(f"the {what} has {len(value):,} characters, and the limit is {limit:,}.")
+        raise BadRowError(message("reading.cell_too_long", what=what, count=len(value), limit=limit))
     if "\0" in value:
-        raise BadRowError(f"the {what} holds a NUL character.")
+        raise BadRowError(message("reading.cell_has_nul", what=what))
     return str(value)
 
 

@@ -9,6 +9,7 @@ from kgneo import limits
 from kgneo.errors import InputError
 from kgneo.ingest.headings import Heading, heading, heading_key, heading_words, id_stem
 from kgneo.ingest.options import ReadOptions, Row
+from kgneo.language.messages import join, message
 
 # How far down a file the header may stand.
 HEADER_ROWS = 30
@@ -223,7 +224,7 @@ def find_header(rows: Sequence[Row], kind: Kind, options: ReadOptions, origin: s
     header = recognise(rows, kind, options) or _by_position(rows, kind, options, origin)
     for ours, theirs in options.column.items():
         if ours in kind.columns and ours not in header.roles and (theirs != NO_COLUMN or ours in kind.required):
-            raise InputError(f"{origin} has no column {theirs!r}. Its columns are {_listed(header.names)}.")
+            raise InputError(message("reading.no_column", origin=origin, column=theirs, columns=_listed(header.names)))
     return header
 
 
@@ -239,9 +240,14 @@ def _by_position(rows: Sequence[Row], kind: Kind, options: ReadOptions, origin: 
     if missing := [ours for ours in kind.required if ours not in roles]:
         example = " ".join(f"--column {ours}={kind.required.index(ours) + 1}" for ours in missing)
         raise InputError(
-            f"{origin}, line {rows[top][0]}: cannot tell which column is {' or '.join(missing)} among "
-            f"{_listed(_names(first))}. Name each by its heading or its number, as in {example}; add "
-            "--no-header if that line is data, or --separator if it was split wrongly."
+            message(
+                "reading.unclear_column",
+                origin=origin,
+                line=rows[top][0],
+                missing=join(message("common.or"), missing),
+                columns=_listed(_names(first)),
+                example=example,
+            )
         )
     if named:
         return _header(first, match(first, kind, options.column), top + 1)
@@ -258,7 +264,7 @@ def _looks_like_header(rows: Sequence[Row], kind: Kind, options: ReadOptions) ->
         return False
     known = [first[at] for at in match(first, kind, {}).values()]
     if any(len(cell) > 1 for cell in known) or any(
-        not one.isdecimal() for one in set(options.column.values()) - {NO_COLUMN}
+        not column.isdecimal() for column in set(options.column.values()) - {NO_COLUMN}
     ):
         return True
     if not all(re.fullmatch(r"[^\W\d][\w .-]{0,30}", cell) for cell in first):

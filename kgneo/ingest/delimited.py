@@ -16,7 +16,7 @@ from kgneo import limits
 from kgneo.errors import InputError
 from kgneo.ingest.columns import Kind, recognise, usual_width
 from kgneo.ingest.options import ReadOptions, Row
-from kgneo.language.messages import message
+from kgneo.language.messages import message, term
 
 SEPARATORS = ("\t", ",", ";", "|", "::", "，")
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
@@ -35,7 +35,7 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
             yield stream  # type: ignore[misc]
     except (OSError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
-        raise InputError(f"{path} cannot be read: {cause}. Check that the file is whole.") from error
+        raise InputError(message("reading.unreadable", path=path, cause=cause)) from error
 
 
 def find_encoding(path: Path) -> str:
@@ -57,9 +57,7 @@ def open_text(path: Path, encoding: str) -> Iterator[IO[str]]:
         with open_bytes(path) as stream:
             yield io.TextIOWrapper(stream, encoding)
     except (UnicodeError, LookupError) as error:
-        raise InputError(
-            f"{path} is not {encoding} text throughout ({error}). Name its encoding, as in --encoding gbk."
-        ) from error
+        raise InputError(message("reading.wrong_encoding", path=path, encoding=encoding, cause=error)) from error
 
 
 def read_lines(path: Path, encoding: str) -> Iterator[str]:
@@ -110,7 +108,7 @@ class Delimited:
 
     def describe(self) -> str:
         quoting = ALL_QUOTED if self._is_all_quoted else "quoted" if self.quoted else "unquoted"
-        return f"{self.encoding} text, separator {self.separator!r}, {quoting}"
+        return message("reading.text_format", encoding=self.encoding, separator=self.separator, quoting=term(quoting))
 
     def rows(self) -> Iterator[Row]:
         return self._rows(self.quoted)
@@ -158,10 +156,7 @@ def _split(lines: Iterable[str], separator: str, quoted: bool, origin: str) -> I
                 yield number, cells
             number = reader.line_num + 1
     except csv.Error as error:
-        raise InputError(
-            f"{origin}, line {number}: a quote is not closed properly ({error}). Mend it, or pass "
-            "--no-quoting if quotes in this file are plain text."
-        ) from error
+        raise InputError(message("reading.open_quote", origin=origin, line=number, cause=error)) from error
 
 
 def _find_separator(top: list[str], kind: Kind, options: ReadOptions) -> str:

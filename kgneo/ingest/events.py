@@ -52,7 +52,7 @@ def number_of(cell: Any, what: str, spelling: Spelling) -> float | None:
         spelling.see(str(cell), what)
         value = spelling.parse(str(cell))
     if not isinstance(value, int | float) or math.isinf(value):
-        raise BadRowError(f"the {what} {str(cell)[:40]!r} is not a number.")
+        raise BadRowError(message("reading.not_a_number", what=what, cell=str(cell)[:40]))
     return None if math.isnan(value) else float(value)
 
 
@@ -79,7 +79,7 @@ class Numbers:
                 other.see(value, table.origin)
         spelling = table.spelling("amount")
         for value in table.values(table.header.roles[self._role]):
-            spelling.see(value, table.place())
+            spelling.see(value, table.place)
         spelling.settle()
         return spelling
 
@@ -89,10 +89,7 @@ def _bare_action(table: Table, meaning: str, values: Counter[int]) -> str:
     if not values or meaning:
         return meaning
     rated = look_like_ratings(values)
-    table.notes.append(
-        f"with no action, the values are read as {'ratings' if rated else 'quantities of clicks'}; to choose, name "
-        "the column rating or quantity, or add a column action"
-    )
+    table.notes.append(message("reading.values_are_ratings" if rated else "reading.values_are_quantities"))
     return "rate" if rated else "click"
 
 
@@ -125,7 +122,7 @@ def read_events(stage: Stage, table: Table, source: int) -> None:
         unsaid = bool(item and not action)
         action = action_of(action, bool(item or not (action or query or target)))
         if action == "rate" and value is None:
-            raise BadRowError("the action is a rating, and it has no value.")
+            raise BadRowError(message("reading.rating_without_value"))
         if layout.clock is not None and time:
             time = f"{time} {cells[layout.clock]}".strip()
         if time != last[0]:
@@ -152,19 +149,16 @@ def read_events(stage: Stage, table: Table, source: int) -> None:
             rows = csv.writer(stream)
             table.each(take)
     except OSError as error:
-        raise InputError(f"Cannot hold the checked rows: {error}. Set TMPDIR to a disk with room.") from error
+        raise InputError(message("reading.no_room", cause=error)) from error
     if table.count:
         bare_action = _bare_action(table, layout.value_means, bare)
         stage.events.append(EventFile(path, times.second_way(), bare_action, source, source_at is not None))
     if times.unit:
-        table.notes.append(f"the times are small numbers, and are read as {times.unit}")
+        table.notes.append(message("reading.small_times", unit=times.unit))
     if times.zoneless and not table.options.time_zone:
         table.notes.append(message("reading.zone_assumed", zone=UTC))
     if unknown := sorted(actions - WEIGHTS.keys() - {"", *NEUTRAL}):
-        table.notes.append(
-            f"the actions {', '.join(unknown[:8])} are kept, but show no interest until they have a weight, as in "
-            f"`kgneo build --weight {unknown[0]}=1`"
-        )
+        table.notes.append(message("reading.unweighted_actions", actions=", ".join(unknown[:8]), example=unknown[0]))
     note_unused(table)
 
 

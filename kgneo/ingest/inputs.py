@@ -86,7 +86,7 @@ def _check_column_option(kinds: list[Kind], options: ReadOptions) -> None:
     for ours in options.column:
         if not any(ours.partition("@")[0] in kind.columns for kind in kinds):
             known = ", ".join(dict.fromkeys(name for kind in kinds for name in kind.columns))
-            raise InputError(f"--column {ours}=…: the name before = must be one of {known}.")
+            raise InputError(message("reading.unknown_role", role=ours, known=known))
 
 
 def _check_space_option(tables: list[Table], options: ReadOptions) -> None:

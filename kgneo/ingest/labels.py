@@ -10,6 +10,7 @@ from kgneo.ingest.cells import BadRowError
 from kgneo.ingest.columns import Kind
 from kgneo.ingest.options import ReadOptions, chosen
 from kgneo.ingest.tables import Table, open_table
+from kgneo.language.messages import message
 from kgneo.progress import log, progress
 
 T = TypeVar("T")
@@ -45,7 +46,7 @@ def read_rows(
 ) -> list[T]:
     """Make something of each row's cells. An error that `make` raises is reported with the row's line."""
     if given.labels is None:
-        raise InputError(f"This needs --labels FILE, with the columns {', '.join(required)}.")
+        raise InputError(message("reading.needs_labels", columns=", ".join(required)))
     kind = Kind("labels", {name: NAMES.get(name, name) for name in (*required, *optional)}, tuple(required))
     table = open_table(given.labels, kind, given.options)
     rows: list[T] = []
@@ -56,13 +57,13 @@ def read_rows(
                 make(table, dict.fromkeys(optional, "") | {role: cells[at] for role, at in table.header.roles.items()})
             )
         except InputError as error:
-            raise BadRowError(str(error)) from error
+            raise BadRowError(*error.args) from error
 
     table.each(take)
     if not rows:
-        raise InputError(f"{table.origin} has no usable rows. It needs the columns {', '.join(required)}.")
+        raise InputError(message("reading.no_usable_rows", origin=table.origin, columns=", ".join(required)))
     for note in table.notes:
-        log.info("%s: %s", table.origin, note)
+        log.info(message("common.at", place=table.origin, text=note))
     return rows
 
 
@@ -72,7 +73,7 @@ def number(cell: Any) -> float:
             return value
     except (TypeError, ValueError):
         pass
-    raise InputError(f"the label {cell!r} is not a number.")
+    raise InputError(message("reading.label_not_a_number", cell=cell))
 
 
 def each(rows: Sequence[T], title: str) -> Iterator[T]:

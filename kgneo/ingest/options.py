@@ -7,6 +7,7 @@ from typing import Any
 from kgneo import limits
 from kgneo.errors import InputError
 from kgneo.ingest.zones import zone_name
+from kgneo.language.messages import LANGUAGES, message
 
 # A row's line or row number, and its cells.
 Row = tuple[int, list[Any]]
@@ -38,11 +39,11 @@ class ReadOptions:
 
     def __post_init__(self) -> None:
         if self.date_order not in (None, "dmy", "mdy"):
-            raise InputError(f"--date-order is dmy or mdy, not {self.date_order!r}.")
+            raise InputError(message("reading.bad_date_order", given=self.date_order))
         if self.decimal not in (None, "point", "comma"):
-            raise InputError(f"--decimal is point or comma, not {self.decimal!r}.")
+            raise InputError(message("reading.bad_decimal", given=self.decimal))
         if self.separator == "" or self.list_separator == "":
-            raise InputError("A separator cannot be empty. Give one such as ',' or tab.")
+            raise InputError(message("reading.empty_separator"))
 
 
 def many(given: str | Sequence[str] | None) -> list[str]:
@@ -52,12 +53,12 @@ def many(given: str | Sequence[str] | None) -> list[str]:
 
 def check_k(k: int) -> None:
     if not isinstance(k, int) or not 0 < k <= limits.RESULTS:
-        raise InputError(f"k must be a whole number from 1 to {limits.RESULTS:,}, not {k!r}.")
+        raise InputError(message("reading.bad_k", limit=limits.RESULTS, k=k))
 
 
 def language_of(given: str | None) -> str | None:
-    if given not in (None, "zh", "en"):
-        raise InputError(f"--language is zh or en, not {given!r}.")
+    if given not in (None, *LANGUAGES):
+        raise InputError(message("reading.bad_language", given=given))
     return given
 
 
@@ -67,23 +68,23 @@ def pairs(given: Mapping[str, Any] | Sequence[str] | str, form: str) -> dict[str
         return {key: str(value) for key, value in given.items()}
     parts = [text.partition("=") for text in many(given)]
     if not all(key and value for key, _, value in parts):
-        raise InputError(f"Cannot read {', '.join(many(given))}. Write it as {form}.")
+        raise InputError(message("reading.bad_pair", given=", ".join(many(given)), form=form))
     return {key.strip(): value.strip() for key, _, value in parts}
 
 
 def read_options(given: Mapping[str, Any]) -> ReadOptions:
     """Options from a command's arguments, where None stands for the default."""
     chosen = {name: value for name, value in given.items() if value is not None}
-    chosen["column"] = pairs(chosen.get("column", ()), "--column OURS=THEIRS, such as --column head=drug")
+    chosen["column"] = pairs(chosen.get("column", ()), message("reading.column_form"))
     chosen["relation_column"] = many(chosen.get("relation_column"))
-    chosen["id_space"] = pairs(chosen.get("id_space", ()), "--id-space COLUMN=TYPE, such as --id-space shipVia=Shipper")
+    chosen["id_space"] = pairs(chosen.get("id_space", ()), message("reading.id_space_form"))
     if "time_zone" in chosen:
         chosen["time_zone"] = zone_name(chosen["time_zone"])
     return ReadOptions(**chosen)
 
 
 def chosen(option: str, name: str, known: Collection[str]) -> str:
-    found = name.lower().replace("_", "-")
-    if found not in known:
-        raise InputError(f"{option} {name!r} is unknown. Choose one of: {', '.join(known)}.")
-    return found
+    choice = name.lower().replace("_", "-")
+    if choice not in known:
+        raise InputError(message("reading.unknown_choice", option=option, name=name, known=", ".join(known)))
+    return choice

@@ -41,7 +41,7 @@ _FORMATS = {".owl": ox.RdfFormat.RDF_XML, ".xml": ox.RdfFormat.RDF_XML}
 def statements(path: Path, base: str | None) -> Iterator[ox.Quad]:
     form = _FORMATS.get(extension(path)) or ox.RdfFormat.from_extension(extension(path)[1:])
     if form is None:
-        raise InputError(f"{path}: name an RDF file .nt, .ttl, .nq, .trig, .n3, .rdf, .owl or .jsonld.")
+        raise InputError(message("reading.rdf_extension", path=path))
     if form == ox.RdfFormat.RDF_XML:
         check_xml(path)
     try:
@@ -52,8 +52,9 @@ def statements(path: Path, base: str | None) -> Iterator[ox.Quad]:
     except MemoryError as error:  # The parser's buffer for one statement is full.
         raise InputError(message("reading.long_statement", path=path, limit=limits.CELL_LENGTH)) from error
     except (SyntaxError, ValueError) as error:
-        line = f", line {error.lineno}" if isinstance(error, SyntaxError) and error.lineno else ""
-        raise InputError(f"{path}{line}: not valid {form.name}: {error.args[0]}. Nothing was written.") from error
+        line = error.lineno if isinstance(error, SyntaxError) else None
+        place = message("common.line", origin=path, line=line) if line else path
+        raise InputError(message("reading.bad_rdf", place=place, form=form.name, cause=error.args[0])) from error
 
 
 def read_rdf(stage: Stage, path: Path, source: int, base: str | None = None) -> tuple[int, list[str]]:
@@ -66,9 +67,9 @@ def read_rdf(stage: Stage, path: Path, source: int, base: str | None = None) -> 
         try:
             reader.take(quad)
         except BadRowError as fault:
-            raise InputError(f"{path}, statement {count}: {fault} Nothing was written.") from fault
+            raise InputError(message("reading.bad_statement", path=path, number=count, fault=fault)) from fault
     reader.alias_by_iri()
-    notes = ["merged its named graphs into one"] if graphs else []
+    notes = [message("reading.graphs_merged")] if graphs else []
     if reader.left_out:
         notes.append(message("reading.owl_left_out", count=reader.left_out))
     return count, notes
@@ -164,7 +165,7 @@ class _Reader:
 
     def _id(self, term: Any) -> str:
         if isinstance(term, ox.Triple):
-            raise BadRowError("a statement about a statement (RDF 1.2) has no place in the graph.")
+            raise BadRowError(message("reading.quoted_statement"))
         if not isinstance(term, ox.BlankNode):
             return str(term.value)
         # Numbered in order of appearance within their source, so that a second load finds the same nodes.

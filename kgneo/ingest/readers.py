@@ -9,6 +9,7 @@ from kgneo.ingest.columns import ATTRIBUTES, DOCUMENTS, TRIPLES
 from kgneo.ingest.stage import ATTRIBUTE, Stage
 from kgneo.ingest.tables import Table
 from kgneo.ingest.values import Spelling
+from kgneo.language.messages import message
 
 LITERAL_SAMPLE = 2_000
 
@@ -28,7 +29,7 @@ class Attributes:
             number = self._stage.field(ATTRIBUTE, name, self._source, self._corrects, spelling)
             self._fields[name, verbatim] = number
         if spelling := self._stage.fields[number].spelling:
-            spelling.see(value, self._table.place())
+            spelling.see(value, self._table.place)
             self._table.note_if_rounded(value)
         return number
 
@@ -89,10 +90,7 @@ def read_facts(stage: Stage, table: Table, source: int, one_relation: str | None
         tail for head, tail in sample if len(tail) > 200 or (spelling.parse(tail) != tail and not str(head).isdigit())
     ]
     if len(literals) > min(table.count, LITERAL_SAMPLE) / 20:
-        table.notes.append(
-            f"some tails look like literals, such as {literals[0][:40]!r}, and each becomes an entity; "
-            "load such rows with --attributes"
-        )
+        table.notes.append(message("reading.literal_tails", example=literals[0][:40]))
 
 
 def read_attributes(stage: Stage, table: Table, source: int) -> None:
@@ -144,4 +142,4 @@ def read_documents(stage: Stage, table: Table, source: int) -> None:
 
 def note_unused(table: Table) -> None:
     if unused := [table.header.names[at] for at in other_columns(table)]:
-        table.notes.append(f"this kind of table has no place for the columns {', '.join(unused)}: not loaded")
+        table.notes.append(message("reading.unused_columns", columns=", ".join(unused)))

@@ -12,6 +12,7 @@ from kgneo import limits
 from kgneo.errors import InputError
 from kgneo.ingest.cells import checked
 from kgneo.ingest.values import Spelling
+from kgneo.language.messages import message
 from kgneo.scratch import Scratch, room_needed
 
 BUFFER_ROWS = 50_000
@@ -211,7 +212,7 @@ class Stage:
                     self._database.executemany(f"INSERT INTO {table} VALUES ({marks})", rows)
                     rows.clear()
         except sqlite3.OperationalError as error:
-            raise InputError(f"Cannot hold the checked rows: {error}. Set TMPDIR to a disk with room.") from error
+            raise InputError(message("reading.no_room", cause=error)) from error
 
     def _select(self, text: str) -> Iterator[Any]:
         self._flush()
@@ -220,7 +221,4 @@ class Stage:
 
 def check_count(count: int, limit: int, what: str) -> None:
     if count > limit:
-        raise InputError(
-            f"This would give the graph more than {limit:,} distinct {what} names, which is the limit. Nothing "
-            "was written. Check with --dry-run on a sample that the right column is read, or merge rare names."
-        )
+        raise InputError(message("reading.too_many_names", limit=limit, what=what))

@@ -8,6 +8,7 @@ from kgneo import limits
 from kgneo.errors import InputError
 from kgneo.ingest.json_records import json_records
 from kgneo.ingest.options import Row
+from kgneo.language.messages import message
 
 BATCH = 10_000
 # DuckDB would spell a zoned time in the machine's zone.
@@ -49,7 +50,7 @@ def parquet_rows(path: Path) -> Iterator[Row]:
             rows = (row for batch in iter(lambda: cursor.fetchmany(BATCH), []) for row in batch)
             yield from enumerate(map(list, rows), 1)
     except duckdb.Error as error:
-        raise InputError(f"{path} cannot be read as Parquet: {str(error).splitlines()[0]}") from error
+        raise InputError(message("reading.bad_parquet", path=path, cause=str(error).splitlines()[0])) from error
 
 
 def workbook_rows(path: Path, sheet: str | None, kind: str) -> Iterator[Row]:
@@ -61,11 +62,11 @@ def workbook_rows(path: Path, sheet: str | None, kind: str) -> Iterator[Row]:
             merges = path.suffix.lower() != ".ods"
             sheets = {name: workbook.get_sheet_by_name(name, load_merged_cells=merges) for name in workbook.sheet_names}
     except (CalamineError, OSError) as error:
-        raise InputError(f"{path} cannot be read as a workbook: {error}") from error
+        raise InputError(message("reading.bad_workbook", path=path, cause=error)) from error
     used = [name for name, one in sheets.items() if one.height]
     named = [name for name in sheets if name.lower() == (sheet or kind).lower()]
     if not named and (sheet or len(used) > 1):
-        raise InputError(f"{path} has the sheets {', '.join(used)}. Choose one with --sheet.")
+        raise InputError(message("reading.which_sheet", path=path, sheets=", ".join(used)))
     for name in (named or used)[:1]:
         rows = sheets[name].to_python(skip_empty_area=False)
         # A cell that is merged down several rows holds for each of them.
@@ -92,6 +93,4 @@ def frame_rows(frame: Any) -> Iterator[Row]:
     elif isinstance(frame, list) and all(isinstance(row, Mapping) for row in frame):
         yield from _from_records(lambda: enumerate(frame, 1))
     else:
-        raise InputError(
-            f"Cannot read a {type(frame).__name__}. Give a path, a pandas or Arrow table, or a list of dicts."
-        )
+        raise InputError(message("reading.not_a_table", type=type(frame).__name__))

@@ -32,7 +32,7 @@ from kgneo.ingest.delimited import ALL_QUOTED, Delimited, find_encoding, first_r
 from kgneo.ingest.headings import heading
 from kgneo.ingest.options import ReadOptions, Row
 from kgneo.ingest.values import Spelling
-from kgneo.language.messages import message
+from kgneo.language.messages import join, message
 
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 PARQUET_SUFFIXES = (".parquet", ".pq")
@@ -95,17 +95,17 @@ class Table:
             except BadRowError as fault:
                 bad += 1
                 if bad <= ERRORS_SHOWN:
-                    faults.append(f"{self.place()}: {fault}")
+                    faults.append(message("common.at", place=self.place(), text=fault))
                 elif not self.options.skip_bad_rows:
-                    faults.append("… and more.")
+                    faults.append(message("reading.more_faults"))
                     break
         if repeats:
-            self.notes.append(f"passed over {repeats} repeats of the header")
+            self.notes.append(message("reading.repeated_header", count=repeats))
         if faults and not self.options.skip_bad_rows:
-            advice = "Nothing was written. Mend the file, or pass --skip-bad-rows to leave such rows out."
-            raise InputError("\n".join([*faults, advice]))
+            advice = message("reading.mend_rows")
+            raise InputError(join("\n", [*faults, advice]))
         if faults:
-            self.notes += [f"left out {bad} bad rows", *faults]
+            self.notes += [message("reading.bad_rows_left_out", count=bad), *faults]
 
     def uses(self) -> dict[str, str]:
         """What each column is read as."""
@@ -120,7 +120,7 @@ class Table:
         row = dict(zip(self.header.names, cells, strict=True))
         for at, find in self.spellings.items():
             if spelling := find(cells):
-                values = [spelling.parse(one) for one in self.split(cells[at], at)]
+                values = [spelling.parse(part) for part in self.split(cells[at], at)]
                 row[self.header.names[at]] = values[0] if len(values) == 1 else values or None
         return row
 
@@ -163,7 +163,7 @@ class Table:
         return Spelling(options, "';'" in self.form, name, self._decimal_marks)
 
     def place(self) -> str:
-        return f"{self.origin}, line {self.line}"
+        return message("common.line", origin=self.origin, line=self.line)
 
     def split(self, cell: Any, at: int | None = None) -> list[str]:
         """The values of a cell that may hold several, in the column `at`."""
@@ -184,12 +184,12 @@ class Table:
 def open_table(source: Any, kind: Kind, options: ReadOptions | None = None) -> Table:
     """Open a path, a pandas or Arrow table, or a list of dicts."""
     options = options or ReadOptions()
-    origin = str(source) if is_path(source) else f"the {kind.name} table"
+    origin = str(source) if is_path(source) else message("reading.table_of_kind", kind=kind.name)
     form, raw = _open(source, kind, options)
     rows = _data_rows(raw())
     top = first_rows(rows, row_size)
     if not top:
-        raise InputError(f"{origin} is empty. If it is an export, check that the export finished.")
+        raise InputError(message("reading.empty_table", origin=origin))
     if _WEB_PAGE.match(str(top[0][1][0])):
         raise InputError(message("reading.web_page", origin=origin))
     if max(len(cells) for _, cells in top) > limits.COLUMNS:
@@ -214,9 +214,9 @@ def open_table(source: Any, kind: Kind, options: ReadOptions | None = None) -> T
     if named:
         table.written_header = top[header.rows - 1][1]
     else:
-        table.notes.append("found no header, so read the columns by position")
+        table.notes.append(message("reading.no_header"))
     if above := top[: header.rows - named]:
-        table.notes.append(f"passed over what stands above the table, lines {above[0][0]} to {above[-1][0]}")
+        table.notes.append(message("reading.above_table", first=above[0][0], last=above[-1][0]))
     return table
 
 
@@ -235,8 +235,7 @@ def is_path(source: Any) -> bool:
 def existing(source: Any) -> Path:
     path = Path(source).expanduser()
     if not path.is_file():
-        cause = "is not a regular file. Save it as one first" if path.exists() else "no such file"
-        raise InputError(f"{path}: {cause}.")
+        raise InputError(message("reading.irregular_file" if path.exists() else "reading.no_file", path=path))
     return path
 
 

@@ -10,8 +10,9 @@ from kgneo.errors import InputError
 from kgneo.ingest.cells import BadRowError
 from kgneo.ingest.options import ReadOptions
 from kgneo.ingest.tables import Table
-from kgneo.ingest.values import SHORT_DATE, Spelling
+from kgneo.ingest.values import SHORT_DATE, Place, Spelling
 from kgneo.ingest.zones import time_zone
+from kgneo.language.messages import message
 
 _UNIX = re.compile(r"\d+(?:[.,]\d*)?", re.ASCII)
 _ROUNDED = re.compile(r"\d[.,]\d*e\+?\d+", re.IGNORECASE)
@@ -33,7 +34,7 @@ class Times:
         self._seen = Spelling(options)
         self._ways = [Spelling(replace(options, date_order=order)) for order in ("dmy", "mdy")]
         # The first place that can only be read in each way.
-        self._only: dict[int, str] = {}
+        self._only: set[int] = set()
         self._two_ways = False
         # For the column's small numbers, whether they could be a spreadsheet's days.
         self._small: set[bool] = set()
@@ -41,7 +42,9 @@ class Times:
     @property
     def unit(self) -> str:
         """What the column's small numbers count, if it has any."""
-        return "" if not self._small else "spreadsheet days" if all(self._small) else "seconds since 1970"
+        if not self._small:
+            return ""
+        return message("reading.spreadsheet_days" if all(self._small) else "reading.unix_seconds")
 
     def read(self, text: str, table: Table | None = None) -> tuple[int, int]:
         """Milliseconds since 1970; and the same with the month first, or as a spreadsheet's day."""
@@ -61,25 +64,22 @@ class Times:
                 iso = f"{text[:8]}T{text[8:]:0<6}" if compact else text
                 instant = self._instant(datetime.datetime.fromisoformat(iso))
             except ValueError:
-                return self._spelled(text, table.place() if table else "the time")
+                return self._spelled(text, table.place if table else message("reading.the_time"))
         if instant > YEAR_2200:
-            raise BadRowError(f"the time {text[:40]!r} is after the year 2200.")
+            raise BadRowError(message("reading.late_time", text=text[:40]))
         return instant, instant
 
-    def _spelled(self, text: str, place: str) -> tuple[int, int]:
+    def _spelled(self, text: str, place: Place) -> tuple[int, int]:
         self._seen.see(text, place)
-        found = {at: day for at, way in enumerate(self._ways) if isinstance(day := way.parse(text), datetime.date)}
+        days = {at: day for at, way in enumerate(self._ways) if isinstance(day := way.parse(text), datetime.date)}
         # With a year of two digits, the column cannot show the order.
-        if not found or (not self._seen.options.date_order and SHORT_DATE.fullmatch(text)):
-            cause = "was rounded by a spreadsheet" if _ROUNDED.fullmatch(text) else "cannot be read"
-            raise BadRowError(
-                f"the time {text[:40]!r} {cause}. Write Unix seconds or milliseconds, or a date with a four-digit "
-                "year, such as 2024-04-03 09:30; a year of two digits needs --date-order."
-            )
-        self._two_ways |= len(set(found.values())) > 1
-        if len(found) == 1:
-            self._only.setdefault(min(found), f"{place}: {text!r}")
-        return self._instant(found[min(found)]), self._instant(found[max(found)])
+        if not days or (not self._seen.options.date_order and SHORT_DATE.fullmatch(text)):
+            cause = message("reading.time_rounded") if _ROUNDED.fullmatch(text) else message("reading.time_unreadable")
+            raise BadRowError(message("reading.bad_time", text=text[:40], cause=cause))
+        self._two_ways |= len(set(days.values())) > 1
+        if len(days) == 1:
+            self._only.add(min(days))
+        return self._instant(days[min(days)]), self._instant(days[max(days)])
 
     def _instant(self, moment: datetime.date) -> int:
         self.zoneless |= getattr(moment, "tzinfo", None) is None
@@ -91,7 +91,7 @@ class Times:
         order = self._seen.options.date_order
         month_first, days = order == "mdy" if order else 1 in self._only, self._small == {True}
         if self._two_ways and True in self._small and month_first != days:
-            raise InputError("The times mix dates with a spreadsheet's day numbers. Give the column one date format.")
+            raise InputError(message("reading.mixed_times"))
         return month_first if self._two_ways else days
 
 
@@ -110,12 +110,14 @@ def instant(given: Any, option: str, zone: str | None = None) -> int:
     if isinstance(given, datetime.date):
         return _instant(given, time_zone(zone))
     times, text = Times(ReadOptions(time_zone=zone)), str(given).strip()
+    if re.fullmatch(r"(?:19|20)\d\d", text):
+        text += "-01-01"
     try:
-        return times.read(text + "-01-01" * bool(re.fullmatch(r"(?:19|20)\d\d", text)))[times.second_way()]
+        return times.read(text)[times.second_way()]
     except BadRowError as fault:
-        raise InputError(f"{option}: {fault}") from None
+        raise InputError(message("common.at", place=option, text=fault)) from None
     except InputError:
-        raise InputError(f"{option} {given!r} may have the day or the month first. Write it as YYYY-MM-DD.") from None
+        raise InputError(message("reading.unclear_date_option", option=option, given=given)) from None
 
 
 def spelled_time(milliseconds: float, precision: str = "seconds") -> str:

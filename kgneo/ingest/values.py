@@ -3,11 +3,13 @@
 import datetime
 import re
 import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
 from kgneo.errors import InputError
 from kgneo.ingest.options import ReadOptions
+from kgneo.language.messages import message
 
 _POINT = re.compile(r"-?(?:0|[1-9]\d*|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d{0,2}(?: \d{3})+)(?:\.\d+)?", re.ASCII)
 _EXPONENT = re.compile(r"-?\d(?:\.\d+[eE][+-]?|[eE][+-])\d{1,3}", re.ASCII)
@@ -32,6 +34,12 @@ _CENTURY_PIVOT = 40
 _MOST_VERSIONS = 1_000
 _VERSION_HEADING = re.compile(r"version|release|section|chapter|版本|章节", re.IGNORECASE)
 _AMOUNT_HEADING = re.compile(r"price|cost|amount|total|fee|weight|rating|score|价|金额|费", re.IGNORECASE)
+# Where a value stands. A function saves wording the place of every cell of a table.
+Place = str | Callable[[], str]
+
+
+def _example(value: str, place: Place) -> str:
+    return message("common.at", place=place() if callable(place) else place, text=repr(value))
 
 
 @dataclass
@@ -51,7 +59,7 @@ class Spelling:
     _open_number: str = ""
     _codes: bool = False
 
-    def see(self, value: str, place: str) -> None:
+    def see(self, value: str, place: Place) -> None:
         if len(value) > _LONGEST or (not value[:1].lstrip("-").isdigit() and value[:1] != "-"):
             return
         value = unicodedata.normalize("NFKC", value)
@@ -62,14 +70,14 @@ class Spelling:
             if max(first, second) > 12:
                 self._orders.add("dmy" if first > 12 else "mdy")
             elif first != second:
-                self._open_date = self._open_date or f"{place}: {value!r}"
+                self._open_date = self._open_date or _example(value, place)
         elif re.fullmatch(r"-?[\d., ]+", value):
             point, comma = _POINT.fullmatch(value), _POINT.fullmatch(value.translate(_SWAP))
             if not (point and comma):
                 self._marks.add("point" if point else "comma" if comma else "neither")
                 self.table_marks |= self._marks - {"neither"} if self.semicolons else set()
             elif "," in value:
-                self._open_number = self._open_number or f"{place}: {value!r}"
+                self._open_number = self._open_number or _example(value, place)
             whole, mark, fraction = value.rpartition(".")
             if mark and len(self._decimals) <= _MOST_VERSIONS:
                 self._decimals.add((whole, fraction))
@@ -78,15 +86,9 @@ class Spelling:
     def settle(self) -> None:
         """Refuse a column whose dates or numbers can be read in two ways."""
         if self._open_date and not self.options.date_order and len(self._orders) != 1:
-            raise InputError(
-                f"{self._open_date} may have the day or the month first, and its column does not settle "
-                "which. Pass --date-order dmy or --date-order mdy."
-            )
+            raise InputError(message("reading.unclear_date", example=self._open_date))
         if self._open_number and self.semicolons and not self.options.decimal and not self._mark():
-            raise InputError(
-                f"{self._open_number} may have a decimal comma or a thousands comma. Pass --decimal comma "
-                "or --decimal point."
-            )
+            raise InputError(message("reading.unclear_number", example=self._open_number))
 
     def parse(self, value: str) -> Any:
         """The typed value; or the text itself, where it is not a number, a date or true or false."""

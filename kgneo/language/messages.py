@@ -12,6 +12,7 @@ an interface can put it in the user's language with `translate`. Code that knows
 """
 
 import tomllib
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any, Self
@@ -36,6 +37,31 @@ class Message(str):
         return type(self), (self.key, self.values)
 
 
+class Joined(str):
+    """Texts with a separator between them. Each part, and the separator, may be a message."""
+
+    separator: str
+    parts: list[str]
+
+    def __new__(cls, separator: str, parts: list[str]) -> Self:
+        made = super().__new__(cls, separator.join(parts))
+        made.separator, made.parts = separator, parts
+        return made
+
+    def __reduce__(self) -> tuple[type[Self], tuple[str, list[str]]]:
+        return type(self), (self.separator, self.parts)
+
+
+def join(separator: str, parts: Iterable[str]) -> Joined:
+    """As `str.join`, but the result can still be translated. An f-string or a sum of messages cannot."""
+    return Joined(separator, list(parts))
+
+
+def term(name: str) -> str:
+    """A name that programs read, such as the count `facts added`, as a label for people, if `terms.toml` has it."""
+    return message(f"terms.{name}") if name in entries("terms") else name
+
+
 def message(key: str, /, **values: Any) -> Message:
     """The catalogue's entry `AREA.NAME`, for a reader whose language is not known yet."""
     return Message(key, values)
@@ -50,7 +76,11 @@ def say(key: str, language: str, /, **values: Any) -> str:
 
 
 def translate(text: Any, language: str) -> Any:
-    """A message in a language. Anything else is returned as it is."""
+    """A message, or the message of an error, in a language. Anything else is returned as it is."""
+    if isinstance(text, Exception) and len(text.args) == 1 and isinstance(text.args[0], Message | Joined):
+        text = text.args[0]
+    if isinstance(text, Joined):
+        return translate(text.separator, language).join(translate(part, language) for part in text.parts)
     return say(text.key, language, **text.values) if isinstance(text, Message) else text
 
 

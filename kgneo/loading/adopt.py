@@ -43,7 +43,7 @@ class Choices:
 def adopt(store: Store, choices: Choices, dry_run: bool) -> Adopted:
     plan = _Plan(store, choices)  # Refuses a wrong option before anything is added.
     if not plan.nodes and not store.refresh():
-        raise InputError(f"{store.credentials.uri} has no labelled nodes to adopt. Check NEO4J_URI and NEO4J_DATABASE.")
+        raise InputError(message("adopt.no_nodes", uri=store.credentials.uri))
     if dry_run:
         return plan.report({"nodes to adopt": sum(map(len, plan.nodes.values()))}, dry_run)
     with writing(store) as writer:
@@ -133,7 +133,7 @@ class _Plan:
             for label, one in sorted(self._settings.layouts.items())
         }
         bare = self._store.value(query("loading/adopt/unlabelled"))
-        notes = [f"{bare:,} nodes have no label, and were left out."] if bare else []
+        notes = [message("adopt.unlabelled", count=bare)] if bare else []
         owners = sorted({*labels, *self._survey.relationship_types()})
         hidden = [f"{owner}.{key}" for owner in owners for key in sorted(self._hidden[owner])]
         if hidden:
@@ -204,7 +204,9 @@ class _Plan:
         keys = sorted({one for properties in sample for one in properties if not one.startswith("kg_")})
         for role, one in chosen.items():
             if one not in keys:
-                raise InputError(f"--{role} {label}={one}: {label} nodes have only {', '.join(keys)}.")
+                raise InputError(
+                    message("adopt.unknown_property", role=role, label=label, key=one, keys=", ".join(keys))
+                )
         unique = self._store.value(query("loading/adopt/unique_properties"), label=label)
         layout = replace(propose(label, sample, unique, hidden, chosen.get("name")), **kept | chosen)
         return replace(layout, id_prefix="") if label in self._new_ids else layout
@@ -229,4 +231,4 @@ def _check_labels(store: Store, named: Collection[str]) -> None:
     labels = store.read(query("store/graph/tokens"))[0]["labels"]
     for label in named:
         if label not in labels and label not in store.settings.left_out:
-            raise InputError(f"The graph has no label {label!r}. It has: {', '.join(sorted(labels)[:40])}.")
+            raise InputError(message("adopt.unknown_label", label=label, labels=", ".join(sorted(labels)[:40])))

@@ -4,6 +4,7 @@ All else then goes the usual way, which adds only what is lacking.
 """
 
 from kgneo.ingest.stage import Stage
+from kgneo.language.messages import message
 from kgneo.loading import import_files
 from kgneo.loading.merge import Merge
 from kgneo.progress import log
@@ -31,7 +32,7 @@ def fill(server: ManagedServer, store: Store, stage: Stage) -> dict[str, int] | 
 
     The import is made beside the database, and swapped in.
     """
-    log.info("Importing %s facts", f"{stage.fact_count:,}")
+    log.info(message("progress.importing", count=stage.fact_count))
     with backup.beside(server) as scratch:
         batches = Merge(store, None, stage, replace=False).entity_changes()
         nodes = import_files.write_nodes(scratch, stage, (row for batch in batches for row in batch.created))

@@ -8,33 +8,26 @@ from kgneo.store.connection import Store
 from kgneo.store.writer import drop_schema, statement, writing
 
 DELETE_BATCH = 10_000
-_AGAIN = (
-    "Scores and indexes are removed. Run `kgneo build` before the next search; and, if you use them, `audit`, "
-    "`recommend --all`, `profile --all` and `propose`."
-)
 
 
 def clean(store: Store, everything: bool, yes: bool) -> Report:
     """Remove what can be made again; with `everything`, also verdicts and kgneo's other records, labels and indexes."""
     ours = [name for name in store.value(query("store/graph/indexes")) if name.startswith("kg_unique_")]
     if not store.refresh() and not ours:
-        return Report({"changes": 0}, notes=["kgneo has added nothing to this graph."])
+        return Report({"changes": 0}, notes=[message("loading.nothing_to_clean")])
     if everything and not yes:
-        raise ConfirmationError(
-            "This removes all that kgneo added, including sources, documents, events, "
-            "judgements and trained models. Nodes and facts stay, as a plain graph."
-        )
+        raise ConfirmationError(message("loading.cleans_all"))
     steps = ["models", "relationships", "nodes", "scores", "probabilities"]
     steps += ["records", "fact_properties", "entity_marks"] if everything else []
     with writing(store) as writer:
         for step in steps:
             # One scan finds the work, so that the time does not grow with the square of the graph.
-            found = store.value(query(f"loading/clean/find_{step}"))
-            for start in range(0, len(found), DELETE_BATCH):
-                writer.submit(statement(f"loading/clean/{step}", ids=found[start : start + DELETE_BATCH]))
+            ids = store.value(query(f"loading/clean/find_{step}"))
+            for start in range(0, len(ids), DELETE_BATCH):
+                writer.submit(statement(f"loading/clean/{step}", ids=ids[start : start + DELETE_BATCH]))
             writer.wait()
         writer.write(statement("audit/overrule"))
     if everything:
         drop_schema(store)
         return Report({}, notes=[message("sources.cleaned")])
-    return Report({}, notes=[_AGAIN])
+    return Report({}, notes=[message("loading.derived_removed")])

@@ -14,6 +14,7 @@ from kgneo.ingest.columns import EXPORTED_REMOVED, EXPORTED_SOURCE
 from kgneo.ingest.events import COLUMNS
 from kgneo.ingest.times import spelled_time
 from kgneo.ingest.values import Spelling
+from kgneo.language.messages import join, message
 from kgneo.loading.record import spelled
 from kgneo.queries import query
 from kgneo.results import Report
@@ -31,12 +32,14 @@ Write = Callable[[dict[str, Any]], None]
 
 def export(store: Store, folder: Path, form: str, yes: bool) -> Report:
     if form not in FORMATS:
-        raise InputError(f"--format is {' or '.join(FORMATS)}, not {form!r}.")
+        raise InputError(message("loading.bad_format", formats=join(message("common.or"), FORMATS), given=form))
     relations = store.value(query("store/relations"))
     columns = _columns(store, relations)
     earlier = [path for table in columns for one in FORMATS if (path := folder / f"{table}.{one}").exists()]
     if earlier and not yes:
-        raise ConfirmationError(f"This overwrites {', '.join(path.name for path in earlier)} in {folder}.")
+        raise ConfirmationError(
+            message("loading.overwrites", files=", ".join(path.name for path in earlier), folder=folder)
+        )
     counts: Counter[str] = Counter()
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -53,7 +56,7 @@ def export(store: Store, folder: Path, form: str, yes: bool) -> Report:
             for table in counts:
                 Path(scratch, f"{table}.{form}").replace(folder / f"{table}.{form}")
     except OSError as error:
-        raise InputError(f"Cannot write to {folder}: {error.strerror}. Choose another folder.") from error
+        raise InputError(message("common.cannot_write_folder", folder=folder, cause=error.strerror)) from error
     return Report({f"{table}.{form}": count for table, count in counts.items()})
 
 

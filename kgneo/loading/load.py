@@ -15,7 +15,7 @@ from kgneo.ingest.stage import Stage, check_count
 from kgneo.ingest.stored import Stored
 from kgneo.ingest.tables import Table, existing, extension
 from kgneo.ingest.zones import UTC
-from kgneo.language.messages import message
+from kgneo.language.messages import join, message, term
 from kgneo.loading import bulk, plain, sources
 from kgneo.loading.facts import BESIDE
 from kgneo.loading.merge import Merge
@@ -61,7 +61,7 @@ def check(
 ) -> list[TableReport]:
     """Read and check all inputs onto the stage. `stored` is the graph that they will join."""
     if not any(inputs.values()):
-        raise InputError(f"Nothing to read. Give at least one of --{', --'.join(inputs)}.")
+        raise InputError(message("loading.nothing_to_read", options=", --".join(inputs)))
 
     def source_of(given: Any, kind: Kind) -> int:
         return sources.add(stage, given, kind.name, source)
@@ -104,11 +104,9 @@ def write(
     isa: Sequence[str],
 ) -> Loaded:
     if replace and (empty := [report.input for report in reports if not report.rows]):
-        raise InputError(f"{empty[0]} has no rows, so --replace would remove all that it gave. Check the export.")
+        raise InputError(message("loading.replace_with_empty", origin=empty[0]))
     if replace and all(report.kind == EVENTS.name for report in reports):
-        raise InputError(
-            "Events are only ever appended, so --replace has nothing to do. `kgneo forget` removes events."
-        )
+        raise InputError(message("loading.replace_events"))
     check_tokens(store, stage)
     with writing(store) as writer:
         sources.identify(store, stage, reports, replace)
@@ -118,9 +116,15 @@ def write(
             labels = untimed.labels(store, stage)
         if replace and not yes:
             losses = +Counter(Merge(store, None, stage, replace).run())
-            gone = [f"{count:,} {what.split()[0]}" for what, count in losses.items() if "removed" in what]
+            gone = [
+                message("loading.so_many", count=count, things=term(what.split()[0]))
+                for what, count in losses.items()
+                if "removed" in what
+            ]
             if gone:
-                raise ConfirmationError(f"Replacing {', '.join(stage.sources)} removes {', '.join(gone)}.")
+                raise ConfirmationError(
+                    message("loading.replacing_removes", sources=", ".join(stage.sources), losses=join(", ", gone))
+                )
         settings = store.settings.with_isa(isa)
         if stage.time_zone:
             old_zone, settings.time_zone = settings.time_zone or UTC, stage.time_zone
@@ -145,14 +149,11 @@ def write(
 
 
 def _unknown_items(store: Store, unknown: list[str]) -> str:
-    prefixes = [one.id_prefix for one in store.settings.layouts.values() if one.id_prefix]
-    advice = "`load --entities` can name them."
+    prefixes = [layout.id_prefix for layout in store.settings.layouts.values() if layout.id_prefix]
+    advice = message("loading.name_log_items")
     if prefixes:
-        advice = f"the adopted nodes' ids start with {' or '.join(prefixes)}, and so must the log's to meet them."
-    return (
-        f"{len(unknown):,} items of the log, such as {unknown[0]!r}, were not in the graph. Each is now an entity "
-        f"named by its id; {advice}"
-    )
+        advice = message("loading.prefix_log_items", prefixes=join(message("common.or"), prefixes))
+    return message("loading.unknown_log_items", count=len(unknown), example=unknown[0], advice=advice)
 
 
 def load(

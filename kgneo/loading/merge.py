@@ -12,6 +12,7 @@ from operator import itemgetter
 from typing import Any
 
 from kgneo.ingest.stage import Stage
+from kgneo.language.messages import message
 from kgneo.language.words import terms
 from kgneo.loading import removed
 from kgneo.loading.changes import Changes
@@ -55,7 +56,7 @@ class Merge:
         self._advance: Callable[[int], object] = lambda _: None
 
     def run(self) -> dict[str, int]:
-        with progress("Loading", len(self._ids) + self._stage.fact_count) as self._advance:
+        with progress(message("progress.loading"), len(self._ids) + self._stage.fact_count) as self._advance:
             # These steps do not read one another's writes, so each is prepared while the one before commits.
             for step in (self._relations, self._entities, self._facts, self._documents):
                 step()

@@ -10,6 +10,7 @@ from kgneo.errors import ConfirmationError, InputError
 from kgneo.ingest.options import ReadOptions
 from kgneo.ingest.stage import ROLE, Field, Stage
 from kgneo.ingest.verdicts import spares_some
+from kgneo.language.messages import message, term
 from kgneo.linking.resolve import exactly
 from kgneo.loading import load, removed
 from kgneo.loading.changes import Changes
@@ -31,7 +32,7 @@ def remove(
     store: Store, entity: str | None, aliases: list[str], inputs: load.Inputs, options: ReadOptions, yes: bool
 ) -> Report:
     if (entity is None) != any(inputs.values()) or (aliases and entity is None):
-        raise InputError("Give an entity, perhaps with --alias; or else --triples, --attributes or --wrong.")
+        raise InputError(message("loading.what_to_remove"))
     if entity is None:
         return _remove_rows(store, inputs, options, yes)
     entity_id = exactly(store, entity)
@@ -41,7 +42,7 @@ def remove(
 def _remove_entity(store: Store, entity_id: str, yes: bool) -> Report:
     facts = store.value(query("loading/remove/count_facts"), id=entity_id)
     if not yes:
-        raise ConfirmationError(f"This deletes the entity {entity_id!r} and its {facts:,} facts.")
+        raise ConfirmationError(message("loading.deletes_entity", entity_id=entity_id, facts=facts))
     with writing(store) as writer:
         parameters = {"id": entity_id, "limit": DELETE_BATCH}
         writer.drain(
@@ -59,9 +60,13 @@ def _remove_aliases(store: Store, entity_id: str, aliases: list[str], yes: bool)
         entity = entities.read(store, [entity_id])[entity_id]
         known = entity.texts("aliases")
         if missing := [alias for alias in aliases if alias not in known]:
-            raise InputError(f"{entity_id!r} has no alias {missing[0]!r}. It has: {', '.join(known) or 'none'}.")
+            raise InputError(
+                message(
+                    "loading.no_alias", entity_id=entity_id, alias=missing[0], known=", ".join(known) or term("none")
+                )
+            )
         if not yes:
-            raise ConfirmationError(f"This removes {len(aliases)} aliases of {entity_id!r}.")
+            raise ConfirmationError(message("loading.removes_aliases", count=len(aliases), entity_id=entity_id))
         record = Record(entity, exists=True)
         record.remove(Field(ROLE, "aliases", 0, False, None), aliases)
         changes = Changes()
@@ -75,21 +80,18 @@ def _remove_rows(store: Store, inputs: load.Inputs, options: ReadOptions, yes: b
     with closing(Stage()) as stage:
         reports = load.check(stage, inputs, options, stored=StoredGraph(lambda: store))
         if judged := [report.input for report in reports if spares_some(stage, report)]:
-            raise InputError(
-                f"{judged[0]} has a column of verdicts, and this would remove the right facts too. Run "
-                "`kgneo audit --labels` on it, and then `kgneo remove --wrong`."
-            )
+            raise InputError(message("loading.has_verdicts", origin=judged[0]))
         with writing(store) as writer:
             counts: Counter[str] = Counter({"facts removed": 0, "values removed": 0})
             work = _fact_removals(store, stage, counts) + _value_removals(store, stage, counts)
             if work and not yes:
                 facts, values = counts["facts removed"], counts["values removed"]
-                raise ConfirmationError(f"This removes {facts:,} facts and {values:,} attribute values.")
+                raise ConfirmationError(message("loading.removes_facts", facts=facts, values=values))
             for statements in work:
                 writer.submit(*statements)
     value_rows = sum(report.rows for report in reports) - stage.fact_count
     unknown = counts.pop(_UNMATCHED, 0) + max(value_rows - counts["values removed"], 0)
-    return Report(dict(counts), notes=[f"{unknown:,} rows matched nothing in the graph."] if unknown > 0 else [])
+    return Report(dict(counts), notes=[message("loading.rows_unmatched", count=unknown)] if unknown > 0 else [])
 
 
 def _fact_removals(store: Store, stage: Stage, counts: Counter[str]) -> list[list[Statement]]:

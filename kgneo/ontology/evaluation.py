@@ -76,7 +76,7 @@ def evaluate_attach(store: Store, given: Given) -> Report:
         return checked(cells["text"], "text"), cells["description"], right
 
     if given.labels is not None:
-        rows = each(read_rows(given, ("text", "parent"), ("description",), row), "Attaching")
+        rows = each(read_rows(given, ("text", "parent"), ("description",), row), message("progress.attaching"))
         pairs = [
             ([indices[parent.id] for parent in attach.attach(store, text, more, 1, Selection())], right)
             for text, more, right in rows
@@ -85,7 +85,7 @@ def evaluate_attach(store: Store, given: Given) -> Report:
         leaves = np.setdiff1d(taxonomy.edges[:, 0], taxonomy.edges[:, 1])[::HELD_OUT_EVERY][:MAX_HELD_OUT]
         rest = replace(taxonomy, edges=taxonomy.edges[~np.isin(taxonomy.edges[:, 0], leaves)])
         weights, pairs = attach.fit(rest)[0], []
-        for leaf in each(leaves.tolist(), "Attaching"):
+        for leaf in each(leaves.tolist(), message("progress.attaching")):
             scores = signals.features(rest, taxonomy.terms[leaf], leaf) @ weights
             scores[leaves] = -np.inf
             pairs.append(([int(scores.argmax())], taxonomy.parents(leaf).tolist()))

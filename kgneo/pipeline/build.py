@@ -58,7 +58,10 @@ def build(
 
 def rebuild(store: Store, writer: Writer, force: bool = False, each: Map = map) -> Report:
     sizes = store.read(query("pipeline/sizes"))[0]
-    afford("The build", 900 * sizes["entities"] + 120 * sizes["relationships"] + 400 * events.state(store).size)
+    afford(
+        message("pipeline.job_build"),
+        900 * sizes["entities"] + 120 * sizes["relationships"] + 400 * events.state(store).size,
+    )
     adopted = adopt.adopt_new(store, writer)
     if events.state(store).waiting:
         from kgneo.loading.append import take_waiting
@@ -69,12 +72,12 @@ def rebuild(store: Store, writer: Writer, force: bool = False, each: Map = map) 
     stale = _stale(store, job.graph, names.fingerprint, force)
     for step, fingerprint in stale.items():
         job.fingerprint = fingerprint
-        log.info("Building %s", step.name)
+        log.info(message("progress.building", step=step.name))
         step.build(job)
     _mark_screened(store, writer)
     built = ["names"] * bool(names.changed) + [step.name for step in stale]
     counts = {"entities": len(job.graph.ids), "facts": job.graph.fact_count} | adopted.counts
-    notes = job.notes if built else ["Everything is up to date."]
+    notes = job.notes if built else [message("pipeline.up_to_date")]
     return Report(counts | job.counts | {"built": built}, notes=notes + adopted.notes)
 
 
@@ -107,11 +110,14 @@ def status(store: Store) -> Status:
     waiting = adopt.waiting_labels(store)
     if exists:
         names = reindex(store, None)
-        stale += ["new nodes"] * adopt.has_new(store, waiting) + ["names"] * bool(names.changed)
+        if adopt.has_new(store, waiting):
+            stale.append("new nodes")
+        if names.changed:
+            stale.append("names")
         stale += [step.name for step in _stale(store, projection.pull(store), names.fingerprint)]
     notes = adopt.waiting_notes(waiting)
     if not exists:
-        notes = ["Nothing is loaded. Run `kgneo load`, `kgneo adopt` or `kgneo demo`."]
+        notes = [message("pipeline.nothing_loaded")]
     if any(token != LEFT_TO_BUILD for *_, token in store.read(query("pipeline/unfinished_forget"))):
         notes.append(message("sources.forget_unfinished"))
     return Status(

@@ -49,25 +49,25 @@ def forget(
     Without `refit`, that and the rebuild are left to the next `build`.
     """
     if not users and before is None:
-        raise InputError("Say what to forget: --user ID, or --before TIME.")
+        raise InputError(message("pipeline.what_to_forget"))
     choice: dict[str, Any] = {
         "users": users or [""],
         "before": None if before is None else instant(before, "--before", store.settings.time_zone),
     }
-    when = "" if before is None else f" before {spelled_time(choice['before'])}"
+    when = "" if before is None else message("pipeline.before", time=spelled_time(choice["before"]))
     with writing(store) as writer, closing(Events()) as events:
         cut_off = unfinished(store)
         earlier = cut_off or Unfinished([], {})
         if unknown := [user for user in log.missing(store, "KgUser", users) if user not in earlier.users]:
-            raise NotFoundError(f"No user has the id {unknown[0]!r}. Nothing was forgotten.")
+            raise NotFoundError(message("pipeline.unknown_user", user=unknown[0]))
         append.take_waiting(store, writer)
         blocks = log.state(store).blocks
         events.pull(store, blocks)
         doomed = events.value(f"SELECT count(*) FROM events WHERE {_DOOMED}", **choice)
         if not (doomed or users or cut_off):
-            return Report({"events forgotten": 0}, notes=[f"The log has no event{when}."])
+            return Report({"events forgotten": 0}, notes=[message("pipeline.no_events", when=when)])
         if not yes:
-            raise ConfirmationError(f"This deletes {doomed:,} events{when} for good.")
+            raise ConfirmationError(message("pipeline.deletes_events", count=doomed, when=when))
         work = _plan(store, events, choice, [*users, *earlier.users], earlier.methods)
         token = writer.token
         # With these gone, whichever build comes next refits every model, also after a crash.
@@ -106,7 +106,7 @@ def _train_again(store: Store, methods: dict[str, str], token: str, train: Calla
         try:
             train(_FROM_LOG[name], method=method)
         except InputError as error:
-            notes.append(f"The {name} model was dropped, and could not be trained again: {error}")
+            notes.append(message("pipeline.not_retrained", name=name, cause=error))
     with writing(store) as writer:
         writer.write(statement("pipeline/end_forget", token=token))
     return notes

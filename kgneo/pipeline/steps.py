@@ -2,6 +2,7 @@
 
 from kgneo.events import steps as events
 from kgneo.explore import steps as explore
+from kgneo.language.messages import message
 from kgneo.linking import steps as linking
 from kgneo.recommend import steps as recommend
 from kgneo.steps import Job, Step
@@ -18,7 +19,7 @@ def write_scores(job: Job) -> None:
     if len(graph.heads):
         ranks = pagerank(graph.heads, graph.tails, len(graph.ids))
     elif not log.state(job.store).size:
-        job.notes.append("No facts join the entities, so there is no PageRank. Add some with `load --triples`.")
+        job.notes.append(message("pipeline.no_pagerank"))
     scores = projection.score_statements(graph, {"kg_pagerank": ranks, "kg_degree": graph.degrees})
     # Until the last page is in, the scores match no graph, and so any build writes them again.
     job.writer.submit(models.save("scores", fingerprint="unfinished"))

@@ -5,6 +5,7 @@ from importlib import import_module
 
 from kgneo.errors import InputError
 from kgneo.ingest.labels import Given
+from kgneo.language.messages import message
 from kgneo.results import Report
 from kgneo.store.connection import Store
 
@@ -29,7 +30,7 @@ EVALUATE = TRAIN | {
 
 def _run(tasks: Mapping[str, str], verb: str, task: str, store: Store, given: Given) -> Report:
     if task not in tasks:
-        raise InputError(f"Cannot {verb} {task!r}. Choose one of: {', '.join(tasks)}.")
+        raise InputError(message("pipeline.unknown_task", verb=verb, task=task, tasks=", ".join(tasks)))
     report: Report = getattr(import_module(f"kgneo.{tasks[task]}"), f"{verb}_{task}")(store, given)
     return report
 

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any, Generic, TypeVar
 
+from kgneo.language.messages import message
+
 # The kinds of reason for which a site moves an item in a list.
 PINNED, BOOSTED, BURIED, NEW = MOVES = ("pinned", "boosted", "buried", "new")
 
@@ -34,7 +36,7 @@ class Data:
         from kgneo.extras import require
         from kgneo.notebook import records
 
-        return require("pandas", "notebook", "A DataFrame").DataFrame(records(self.to_dict()))
+        return require("pandas", "notebook", message("install.dataframe")).DataFrame(records(self.to_dict()))
 
     def to_cypher(self) -> str:
         """The query that shows this in Neo4j Browser."""

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from kgneo.errors import ServerError
+from kgneo.language.messages import message
 from kgneo.server import config
 
 MAIN_CLASS = "org.neo4j.cli.AdminTool"
@@ -31,4 +32,4 @@ def run(command: Sequence[str], home: Path, arguments: Sequence[str]) -> None:
     if done.returncode:
         lines = [line for line in done.stdout.splitlines() if not _NOISE.match(line)]
         cause = " ".join(lines)[-OUTPUT_CHARACTERS:]
-        raise ServerError(f"neo4j-admin {' '.join(arguments[:2])} failed: {cause}")
+        raise ServerError(message("server.admin_failed", command=" ".join(arguments[:2]), cause=cause))

@@ -14,7 +14,7 @@ from kgneo.server.swap import DATABASE, Swap, scratch_folder
 def dump(server: ManagedServer, path: Path) -> None:
     """Write the whole database to `path`, which changes only once the dump is complete."""
     if not path.parent.is_dir() or path.is_dir():
-        raise InputError(f"Cannot write {path}: give a file name in a folder that exists.")
+        raise InputError(message("server.bad_dump_path", path=path))
     # The name is fixed, so that a rerun takes away what a killed dump left.
     scratch = path.absolute().with_name(f".{path.name}.partial")
     arguments = "database", "dump", DATABASE, f"--to-path={scratch}", "--overwrite-destination"
@@ -37,7 +37,7 @@ def dump(server: ManagedServer, path: Path) -> None:
 def restore(server: ManagedServer, path: Path) -> None:
     """Replace the database. The old one is kept until the new one answers, so a bad dump loses nothing."""
     if not path.is_file():
-        raise InputError(f"{path}: no such file. Give a file written by `kgneo db dump`.")
+        raise InputError(message("server.no_dump", path=path))
     try:
         with server.stopped(), beside(server) as scratch:
             try:

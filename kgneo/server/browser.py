@@ -6,6 +6,7 @@ from html import escape
 from pathlib import Path
 
 from kgneo.errors import InputError
+from kgneo.language.messages import message
 from kgneo.queries import FOLDER
 
 GUIDE = ("neighbourhood", "paths", "similar", "recommendations", "behaviour", "topics", "proposals", "suspects")
@@ -70,5 +71,5 @@ def write(folder: Path, with_app: bool = False) -> list[Path]:
             if not (folder / name).exists() or (folder / name).read_bytes() != content:
                 (folder / name).write_bytes(content)
     except OSError as error:
-        raise InputError(f"Cannot write to {folder}: {error.strerror}. Choose another folder.") from error
+        raise InputError(message("common.cannot_write_folder", folder=folder, cause=error.strerror)) from error
     return [folder / name for name in files]

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from kgneo.errors import ConfirmationError, InputError, full_disk_explained
+from kgneo.language.messages import message, term
 from kgneo.server import backup
 from kgneo.server.address import Credentials
 from kgneo.server.managed import ManagedServer
@@ -22,7 +23,7 @@ class Database:
         home: str | Path | None = None,
     ) -> None:
         if graph is not None and uri:
-            raise InputError("Give either a managed graph's name or a server's address, not both.")
+            raise InputError(message("server.name_or_address"))
         uri = uri or (None if graph is not None else os.environ.get("NEO4J_URI"))
         self.home = home
         # What connects to the same graph from another process.
@@ -79,9 +80,9 @@ class Database:
         """Write everything, models included, to one file. The server is down meanwhile."""
         server, file = self._managed("dump"), Path(path).expanduser()
         if not server.home.exists():
-            raise InputError(f"There is no graph {server.name!r} to dump. Check --graph.")
+            raise InputError(message("server.nothing_to_dump", name=server.name))
         if file.exists() and not yes:
-            raise ConfirmationError(f"This overwrites {file}.")
+            raise ConfirmationError(message("server.overwrites", file=file))
         backup.dump(server, file)
 
     @full_disk_explained()
@@ -89,13 +90,10 @@ class Database:
         """Replace the graph with a dump."""
         server = self._managed("restore")
         if (server.home / "data").exists() and not yes:
-            raise ConfirmationError(f"This replaces everything in graph {server.name!r} with {path}.")
+            raise ConfirmationError(message("server.restore_replaces", name=server.name, path=path))
         backup.restore(server, Path(path).expanduser())
 
     def _managed(self, action: str) -> ManagedServer:
         if isinstance(self._target, Credentials):
-            raise InputError(
-                f"kgneo can only {action} a server that it manages, and {self._target.uri} is your own. Use "
-                "that server's tools, or choose a managed graph with --graph NAME."
-            )
+            raise InputError(message("server.not_managed", action=term(action), uri=self._target.uri))
         return self._target

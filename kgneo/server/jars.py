@@ -12,6 +12,7 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from kgneo.errors import ServerError
+from kgneo.language.messages import message
 from kgneo.progress import log, progress
 
 LOCK = Path(__file__).with_name("jars.lock")
@@ -81,21 +82,15 @@ def _download(jars: list[Jar], folder: Path) -> None:
         try:
             path = Path(component.artifact(classifier=jar.classifier).resolve())
         except (OSError, RuntimeError) as error:
-            raise ServerError(
-                f"Could not download {jar.filename}: {error}. Check the network, or set KGNEO_MAVEN_URL to "
-                "a Maven mirror, and run the command again: finished files are kept."
-            ) from error
+            raise ServerError(message("server.download_failed", filename=jar.filename, cause=error)) from error
         if hashlib.sha256(path.read_bytes()).hexdigest() != jar.sha256:
-            raise ServerError(
-                f"The download of {jar.filename} does not match its pinned SHA-256, and was not used. "
-                "Run the command again; if this repeats, check your proxy or mirror."
-            )
+            raise ServerError(message("server.bad_checksum", filename=jar.filename))
         path.replace(folder / "lib" / jar.filename)
         return jar.size
 
     total = sum(jar.size for jar in jars)
-    log.info("Downloading Neo4j (%d MB, once) to %s", total // 10**6, folder)
-    with progress("Downloading Neo4j", total) as advance, ThreadPoolExecutor(8) as pool:
+    log.info(message("progress.download", megabytes=total // 10**6, folder=folder))
+    with progress(message("progress.downloading"), total) as advance, ThreadPoolExecutor(8) as pool:
         for size in pool.map(fetch, jars):
             advance(size)
     shutil.rmtree(scratch, ignore_errors=True)

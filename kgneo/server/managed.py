@@ -43,7 +43,7 @@ class ManagedServer:
 
     def __init__(self, name: str, home: str | Path | None = None) -> None:
         if not re.fullmatch(r"\w[\w.-]{0,63}", name):
-            raise InputError(f"{name!r} cannot name a graph. Use up to 64 letters, digits, '_', '-' or '.'.")
+            raise InputError(message("server.bad_name", name=name))
         root = Path(home or os.environ.get("KGNEO_HOME") or user_data_path("kgneo"))
         self.name = name
         self.home = root.expanduser().resolve() / name
@@ -145,7 +145,7 @@ class ManagedServer:
         try:
             self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
         except OSError as error:
-            raise ServerError(f"Cannot create {self.home}: {error.strerror}. Set KGNEO_HOME.") from error
+            raise ServerError(message("server.cannot_create", home=self.home, cause=error.strerror)) from error
         return FileLock(self.home / "server.lock")
 
     def _state(self) -> dict[str, Any]:
@@ -162,7 +162,7 @@ class ManagedServer:
         try:
             self._start()
         except SwapUndoneError as undone:
-            log.warning("%s", undone)
+            log.warning(undone)
 
     def _start(self) -> None:
         """Others use the server only once it is recorded as ready, and by then any swap is settled."""
@@ -210,7 +210,7 @@ class ManagedServer:
                 break
             ports = [0, 0]  # Another program took a port between our check and the server's bind.
         cause = next((line for line in output.splitlines() if "ERROR" in line), output[-300:])
-        raise ServerError(f"Neo4j did not start: {cause.strip()[:400]} See {self._log_file}.")
+        raise ServerError(message("server.did_not_start", cause=cause.strip()[:400], log_file=self._log_file))
 
     def _stop(self, seconds: float = STOP_SECONDS) -> bool:
         """Kill the server if it has not stopped after so many seconds."""
@@ -235,17 +235,14 @@ class ManagedServer:
         if self._password_file.exists():
             return
         if (self.home / "data" / "databases").exists():
-            raise ServerError(
-                f"{self._password_file} is missing. Put the graph's password back in that file, or move "
-                f"{self.home} away to start afresh."
-            )
+            raise ServerError(message("server.no_password", password_file=self._password_file, home=self.home))
         # The admin tool parses an @file as arguments, so the password is plain hex digits.
         pending = self.home / "password.new"
         _write_private(pending, secrets.token_hex(16))
         _write_private(self.home / "conf" / "neo4j.conf", "")
         self.admin("dbms", "set-initial-password", f"@{pending.name}")
         if not (self.home / "data" / "dbms" / "auth.ini").exists():
-            raise ServerError(f"Neo4j did not take its new password. Remove {self.home} and try again.")
+            raise ServerError(message("server.password_not_taken", home=self.home))
         pending.replace(self._password_file)
 
     def _launch(self, settings: Mapping[str, str]) -> subprocess.Popen[bytes]:
@@ -256,7 +253,7 @@ class ManagedServer:
         browser.write(self.installed()[0] / "browser" / "browser" / "kgneo")
         conf = self.home / "conf"
         _write_private(conf / "neo4j.conf", config.overridden(settings, self._local_conf))
-        log.info("Starting Neo4j for graph %r", self.name)
+        log.info(message("progress.starting", name=self.name))
         with self._log_file.open("wb") as output:
             return subprocess.Popen(
                 [*command, f"--home-dir={self.home}", f"--config-dir={conf}", "--console-mode"],

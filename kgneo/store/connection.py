@@ -149,9 +149,7 @@ class Store:
         found, bookmark = self._read_with_bookmark(query("store/graph/header"), {})
         stored_format, version, settings = found[0] if found else (FORMAT, None, None)
         if stored_format > FORMAT:
-            raise ServerError(
-                f"This graph is in format {stored_format}, and this kgneo reads up to {FORMAT}. Upgrade kgneo."
-            )
+            raise ServerError(message("server.newer_format", stored=stored_format, supported=FORMAT))
         if version != self._version or bookmark != self._bookmark:
             self._bookmark, self.live = bookmark, Cache(self.cache_units)
         if version != self._version:
@@ -160,10 +158,7 @@ class Store:
 
     def require_graph(self) -> None:
         if not self.refresh():
-            raise InputError(
-                "Nothing is loaded in this graph yet. Run `kgneo load` for files, `kgneo adopt` for a graph "
-                "that is already in Neo4j, or `kgneo demo`."
-            )
+            raise InputError(message("server.nothing_loaded"))
 
     def cached(self, key: Hashable, make: Callable[[], T]) -> T:
         return self._cached.value(key, make)
@@ -224,39 +219,31 @@ def check_server_version(agent: str, uri: str) -> None:
     """Refuse a server whose agent, such as `Neo4j/5.12.0`, is older than we support."""
     version = re.search(r"(\d+)\.(\d+)", agent)
     if version and (int(version[1]), int(version[2])) < OLDEST_SERVER:
-        raise ServerError(
-            f"The server at {uri} is too old: it is {agent}, and kgneo needs Neo4j 5.26 or later. Upgrade "
-            "it, or unset NEO4J_URI to use a managed server."
-        )
+        raise ServerError(message("server.old_version", uri=uri, agent=agent))
 
 
 def explain(error: Exception, credentials: Credentials) -> str:
     """A driver's error as its cause and the next step."""
     code = getattr(error, "code", None) or ""
     detail = (getattr(error, "message", None) or str(error)).splitlines()[0]
-    where = f"Neo4j at {credentials.uri}"
+    where = message("server.neo4j_at", uri=credentials.uri)
     if isinstance(error, exceptions.AuthError) or "AuthenticationRateLimit" in code:
-        return (
-            f"{where} refused the password of user {credentials.username!r}. Check NEO4J_USERNAME and NEO4J_PASSWORD."
-        )
+        return message("server.wrong_password", where=where, username=credentials.username)
     if code.endswith("Security.Forbidden"):
         key = "server.no_schema_right" if "Schema operation" in detail else "server.forbidden"
         return message(key, uri=credentials.uri, user=credentials.username, cause=detail)
     if "ReadOnly" in code:
-        return f"{where} is read-only for this user, and this command writes. Use a server and user that can."
+        return message("server.read_only", where=where)
     if "DatabaseNotFound" in code:
-        return f"{where} has no database {credentials.database!r}. Check NEO4J_DATABASE."
+        return message("server.no_database", where=where, database=credentials.database)
     if is_out_of_memory(error):
         return message("server.out_of_memory", uri=credentials.uri, cause=detail)
     if isinstance(error, exceptions.DatabaseUnavailable) or code.endswith(_FAILED_DATABASE):
         return message("server.database_failed", uri=credentials.uri, cause=detail)
     if isinstance(error, exceptions.UnsupportedServerProduct) or "Notification filtering" in detail:
-        return f"{where} is too old: kgneo needs Neo4j 5.26 or later. Upgrade it."
+        return message("server.too_old", where=where)
     if isinstance(error, exceptions.ConfigurationError):
-        return f"NEO4J_URI {credentials.uri!r} cannot be used: {detail}. Write it as bolt://HOST:7687."
+        return message("server.bad_uri", uri=credentials.uri, detail=detail)
     if isinstance(error, exceptions.ServiceUnavailable | exceptions.SessionExpired):
-        return (
-            f"{where} is unreachable ({detail.rstrip(':')}). Check that it is running, and run the command "
-            "again: one that was cut off finishes its work."
-        )
-    return f"{where} reported an error: {detail}"
+        return message("server.unreachable", where=where, detail=detail.rstrip(":"))
+    return message("server.reported_error", where=where, detail=detail)

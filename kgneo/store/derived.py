@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from kgneo.language.messages import message
 from kgneo.maths.hashing import hashes, mix
 from kgneo.progress import progress
 from kgneo.queries import query
@@ -75,7 +76,7 @@ def write_links(writer: Writer, links: Links, compare_all: bool = False) -> None
     if ledger and not len(changed) and not gone:
         return
     writer.write(statement("store/delete_model", name=name))
-    with progress(f"Writing {links.kind}", int(sizes[changed].sum())) as advance:
+    with progress(message("progress.writing", kind=links.kind), int(sizes[changed].sum())) as advance:
         for start in range(0, len(gone), BATCH // 20):
             writer.submit(*_changes(writer, links, gone[start : start + BATCH // 20], np.zeros(0, np.int64)))
         for owners, rows in _batches(heads, changed, sizes):

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from safetensors import numpy as tensors
 
 from kgneo.errors import InputError
+from kgneo.language.messages import message
 from kgneo.queries import query
 from kgneo.store.connection import Store
 from kgneo.store.writer import Statement, statement
@@ -43,7 +44,7 @@ def trained(store: Store, name: str, method: str, task: str) -> Model:
     """The model that `train TASK --method METHOD` stored."""
     model = store.cached(name, lambda: load(store, name))
     if model is None or model.data["method"] != method:
-        raise InputError(f"{method} is not trained. Run `kgneo train {task} --method {method}`.")
+        raise InputError(message("pipeline.not_trained", method=method, task=task))
     return model
 
 

@@ -17,6 +17,7 @@ import neo4j
 from neo4j import exceptions
 
 from kgneo.errors import ServerError
+from kgneo.language.messages import message
 from kgneo.progress import log
 from kgneo.queries import query, quote
 from kgneo.store.connection import FORMAT, Settings, Store, explain, is_out_of_memory
@@ -84,11 +85,11 @@ class Writer:
         def work(transaction: neo4j.ManagedTransaction) -> None:
             fence = transaction.run(query("store/graph/pass_fence"), token=self.token, step=step).single()
             if fence is None:
-                raise ServerError("Another writer took this graph over. Run the command again to finish it.")
+                raise ServerError(message("server.writer_replaced"))
             if fence["fresh"]:
                 for text, parameters in statements:
                     if any(row.get("missed") for row in self._rows(transaction, text, parameters)):
-                        raise ServerError("Entities were deleted during this command. Run it again.")
+                        raise ServerError(message("server.entities_deleted"))
 
         with self.store.explained(), self.store.session() as session:
             session.execute_write(work)
@@ -113,7 +114,7 @@ def writing(store: Store) -> Iterator[Writer]:
         _prepare(store, session)
         lock = session.begin_transaction(timeout=0)
         try:
-            notice = threading.Timer(2, log.info, ["Waiting for another kgneo command to finish writing"])
+            notice = threading.Timer(2, log.info, [message("progress.waiting")])
             notice.start()
             try:
                 lock.run(query("store/graph/lock")).consume()

@@ -22,20 +22,21 @@ def serve(
     token = token or os.environ.get("KGNEO_TOKEN") or None
     admin_token = admin_token or os.environ.get("KGNEO_ADMIN_TOKEN") or None
     if token is None and host not in LOOPBACK:
-        raise InputError(f"Others can reach {host}, so it needs a token. Set KGNEO_TOKEN to a long random text.")
+        raise InputError(message("web.needs_token", host=host))
     for secret in filter(None, (token, admin_token)):
         if len(secret) < TOKEN_LENGTH or not (secret.isascii() and secret.isprintable()):
-            raise InputError(f"The token must have at least {TOKEN_LENGTH} ASCII characters.")
+            raise InputError(message("web.short_token", least=TOKEN_LENGTH))
     if token is not None and token == admin_token:
         raise InputError(message("site.tokens_equal"))
     try:
         with socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET) as probe:
             port = probe.getsockname()[1]
     except (OSError, OverflowError) as error:
-        raise InputError(f"Cannot listen at {host}:{port}: {error}. Choose another --port.") from error
+        raise InputError(message("web.cannot_listen", host=host, port=port, cause=error)) from error
     database.credentials()
     os.environ["KGNEO_SERVE"] = json.dumps({"target": database.arguments, "token": token, "admin_token": admin_token})
-    log.info("Serving at http://%s:%d/%s", f"[{host}]" if ":" in host else host, port, "#token=…" * bool(token))
+    address = f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
+    log.info(message("web.serving", address=f"{address}#token=…" if token else address))
     uvicorn.run(
         "kgneo.web.app:from_environment",
         factory=True,
