@@ -5,7 +5,25 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from kgneo.language.messages import DEFAULT_LANGUAGE, translate
+
 log = logging.getLogger("kgneo")
+
+
+class Terminal:
+    """The person at this process's terminal. The command line sets the language for each command."""
+
+    language = DEFAULT_LANGUAGE
+
+
+def for_terminal(text: object) -> str:
+    """A message or an error, in the terminal's language."""
+    return str(translate(text, Terminal.language))
+
+
+class TerminalFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return super().format(record) if record.args else for_terminal(record.msg)
 
 
 @contextmanager
@@ -18,5 +36,5 @@ def progress(title: str, total: int) -> Iterator[Callable[[int], None]]:
     from rich.progress import Progress
 
     with Progress(console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task(title, total=total)
+        task = bar.add_task(for_terminal(title), total=total)
         yield lambda units: bar.advance(task, units)

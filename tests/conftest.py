@@ -24,6 +24,8 @@ JAVA_OPTIONS = "-XX:TieredStopAtLevel=1 -XX:+UnlockDiagnosticVMOptions -XX:-Byte
 # Each of pytest's workers has one core, on which a pool of threads would only spin.
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
     os.environ.setdefault(variable, "1")
+# The command line speaks the locale's language.
+os.environ["LANGUAGE"] = "en"
 MOST_WORKERS = 4
 
 

@@ -13,8 +13,10 @@ from kgneo.cli.making import Declared
 from kgneo.cli.options import graph_option
 from kgneo.errors import KgneoError, full_disk_explained
 from kgneo.graph import COMMANDS, JOBS
+from kgneo.language.messages import message
+from kgneo.language.preference import locale_language
 from kgneo.memory import collect_rarely
-from kgneo.progress import log
+from kgneo.progress import Terminal, TerminalFormatter, for_terminal, log
 
 
 class ByJob(click.Group):
@@ -60,7 +62,10 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    log.addHandler(logging.StreamHandler())
+    Terminal.language = locale_language()
+    handler = logging.StreamHandler()
+    handler.setFormatter(TerminalFormatter())
+    log.addHandler(handler)
     log.setLevel(logging.INFO)
     logging.getLogger("neo4j").addHandler(logging.NullHandler())
     try:
@@ -69,4 +74,4 @@ def main() -> None:
     except KgneoError as error:
         from kgneo.cli.render import safe
 
-        sys.exit(f"Error: {safe(str(error), lines=True)}")
+        sys.exit(safe(for_terminal(message("cli.error", cause=error)), lines=True))

@@ -5,13 +5,15 @@ from dataclasses import asdict
 import click
 
 from kgneo.cli.options import common, confirmed, graph, graph_option, interactive, print_json, wants_json, yes_option
+from kgneo.language.messages import message
+from kgneo.progress import for_terminal
 
 
 def _say(text: str, **fields: object) -> None:
     if wants_json():
         print_json(fields)
     else:
-        click.echo(text)
+        click.echo(for_terminal(text))
 
 
 @click.group()
@@ -24,8 +26,8 @@ def db() -> None:
 @common
 def start() -> None:
     """Start the server, and leave it running."""
-    found = graph().db.start()
-    _say(f"Neo4j is running at {found.uri}\nBrowser: {found.browser}", uri=found.uri, browser=found.browser)
+    server = graph().db.start()
+    _say(message("cli.running", uri=server.uri, browser=server.browser), uri=server.uri, browser=server.browser)
 
 
 @db.command(epilog="Example: kgneo db stop --graph demo")
@@ -33,7 +35,7 @@ def start() -> None:
 def stop() -> None:
     """Stop the server. Its data stays."""
     stopped = graph().db.stop()
-    _say("Stopped." if stopped else "It was not running.", stopped=stopped)
+    _say(message("cli.stopped") if stopped else message("cli.not_running"), stopped=stopped)
 
 
 @db.command(epilog="Example: kgneo db browser --graph demo")
@@ -43,7 +45,7 @@ def browser() -> None:
     address = graph().db.browser()
     _say(address, browser=address)
     if interactive():
-        click.echo("Log in with the password that `kgneo db credentials` prints.", err=True)
+        click.echo(for_terminal(message("cli.log_in")), err=True)
         click.launch(address)
 
 
@@ -51,8 +53,8 @@ def browser() -> None:
 @common
 def credentials() -> None:
     """Print the address, user name and password, for Browser or a Bolt app."""
-    found = asdict(graph().db.credentials())
-    _say("\n".join(f"{name:9}{value}" for name, value in found.items() if value), **found)
+    server = asdict(graph().db.credentials())
+    _say("\n".join(f"{name:9}{value}" for name, value in server.items() if value), **server)
 
 
 @db.command(epilog="Example: kgneo db queries cypher/")
@@ -71,7 +73,7 @@ def queries(folder: str) -> None:
 def dump(file: str, yes: bool) -> None:
     """Write the whole graph, models included, to one file. The server is down meanwhile."""
     confirmed(graph().db.dump, file, yes=yes)
-    _say(f"Wrote {file}", file=file)
+    _say(message("cli.wrote", file=file), file=file)
 
 
 @db.command(epilog="Example: kgneo db restore backup.dump --graph copy")
@@ -81,4 +83,4 @@ def dump(file: str, yes: bool) -> None:
 def restore(file: str, yes: bool) -> None:
     """Replace the graph with a dump."""
     confirmed(graph().db.restore, file, yes=yes)
-    _say(f"Restored {file}", file=file)
+    _say(message("cli.restored", file=file), file=file)

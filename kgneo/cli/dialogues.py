@@ -11,6 +11,8 @@ from kgneo.demo import NEXT_STEPS, QUESTIONS
 from kgneo.errors import InputError
 from kgneo.graph import Graph
 from kgneo.ingest.options import many
+from kgneo.language.messages import message
+from kgneo.progress import for_terminal
 from kgneo.results import Critique
 
 
@@ -25,7 +27,7 @@ def demo() -> None:
     """Fill the demo, and show what to try."""
     steps = [f"kgneo {step} --graph demo" for step in NEXT_STEPS]
     if click.get_current_context().meta.get("graph", "demo") != "demo":
-        click.echo("The demo always goes into the graph `demo`, whatever --graph says.", err=True)
+        click.echo(for_terminal(message("cli.demo_graph")), err=True)
     with graph().demo() as filled:
         browser = filled.db.browser()
         if wants_json():
@@ -34,11 +36,7 @@ def demo() -> None:
         for question in QUESTIONS:
             click.secho(f"\n$ kgneo search '{question}' -k 5 --graph demo", bold=True)
             emit(filled.search(question, k=5))
-    click.echo(
-        "\nThe demo's log is generated: its people are invented.\nTry next:\n  "
-        + "\n  ".join(steps)
-        + f"\n\nNeo4j Browser: {browser}"
-    )
+    click.echo(for_terminal(message("cli.demo_next", steps="\n  ".join(steps), browser=browser)))
 
 
 def adopt(yes: bool, **options: Any) -> None:
@@ -47,9 +45,7 @@ def adopt(yes: bool, **options: Any) -> None:
     if interactive() and not (yes or options["dry_run"] or wants_json()):
         proposing: dict[str, Any] = options | {"dry_run": True}
         emit(chosen.adopt(**proposing))
-        click.confirm(
-            "Adopt it this way? To change it, say no and use --id, --name or --exclude.", True, True, err=True
-        )
+        click.confirm(for_terminal(message("cli.adopt_this_way")), True, True, err=True)
     emit(chosen.adopt(**options))
 
 
@@ -64,23 +60,23 @@ def critique(**options: Any) -> None:
         if not interactive():
             kept = {"user": many(options["user"]), "type": options["type"], "where": turn.where, "skip": turn.skip}
             carried = [f"--{name} {shlex.quote(value)}" for name, values in kept.items() for value in values]
-            click.echo(f"Next: kgneo critique ITEM REMARK {' '.join(carried)}", err=True)
+            click.echo(for_terminal(message("cli.next_critique", options=" ".join(carried))), err=True)
             return
         turn = _next_turn(chosen, turn, options)
 
 
 def _next_turn(chosen: Graph, last: Critique, options: dict[str, Any]) -> Critique | None:
-    prompt = "Pick a number and say what to change, or press Enter"
+    prompt = for_terminal(message("cli.pick"))
     while reply := click.prompt(prompt, "", show_default=False, err=True):
         number, _, remark = reply.strip().partition(" ")
         try:
             if not number.isdecimal() or not 0 < int(number) <= len(last):
-                raise InputError(f"Start with a number from 1 to {len(last)}, as in: 1 newer")
+                raise InputError(message("cli.start_with_number", count=len(last)))
             picked, remarks = last[int(number) - 1].id, [remark] if remark else []
             changed: dict[str, Any] = {"entity": picked, "say": remarks, "where": last.where, "skip": last.skip}
             return chosen.critique(**options | changed)
         except InputError as error:
-            click.echo(str(error), err=True)
+            click.echo(for_terminal(error), err=True)
     return None
 
 

@@ -10,6 +10,8 @@ import click
 
 from kgneo.errors import ConfirmationError
 from kgneo.graph import Graph, connect
+from kgneo.language.messages import message
+from kgneo.progress import for_terminal
 from kgneo.results import Data
 
 T = TypeVar("T")
@@ -78,11 +80,23 @@ def emit(result: Data) -> None:
         click.echo("\n" + safe(text, lines=True))
 
 
-def choose(name: str, bearers: list[str]) -> int:
+def choose(name: str, candidates: list[str]) -> int:
     from kgneo.cli.render import safe
 
-    click.echo(safe("\n".join(f"  {at}  {one}" for at, one in enumerate(bearers, 1)), lines=True), err=True)
-    return int(click.prompt(safe(f"Which {name}"), 1, type=click.IntRange(1, len(bearers)), err=True)) - 1
+    click.echo(
+        safe("\n".join(f"  {at}  {candidate}" for at, candidate in enumerate(candidates, 1)), lines=True), err=True
+    )
+    return (
+        int(
+            click.prompt(
+                safe(for_terminal(message("cli.which", name=name))),
+                1,
+                type=click.IntRange(1, len(candidates)),
+                err=True,
+            )
+        )
+        - 1
+    )
 
 
 def confirmed(method: Callable[..., T], /, *arguments: Any, **options: Any) -> T:
@@ -92,5 +106,5 @@ def confirmed(method: Callable[..., T], /, *arguments: Any, **options: Any) -> T
     except ConfirmationError as refusal:
         if not interactive():
             raise
-        click.confirm(f"{refusal.effect} Go ahead?", abort=True, err=True)
+        click.confirm(for_terminal(message("cli.go_ahead", effect=refusal.effect)), abort=True, err=True)
         return method(*arguments, **options | {"yes": True})

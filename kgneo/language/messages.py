@@ -52,7 +52,7 @@ class Joined(str):
         return type(self), (self.separator, self.parts)
 
 
-def join(separator: str, parts: Iterable[str]) -> Joined:
+def join(separator: str, parts: Iterable[str]) -> str:
     """As `str.join`, but the result can still be translated. An f-string or a sum of messages cannot."""
     return Joined(separator, list(parts))
 
@@ -62,7 +62,7 @@ def term(name: str) -> str:
     return message(f"terms.{name}") if name in entries("terms") else name
 
 
-def message(key: str, /, **values: Any) -> Message:
+def message(key: str, /, **values: Any) -> str:
     """The catalogue's entry `AREA.NAME`, for a reader whose language is not known yet."""
     return Message(key, values)
 
@@ -82,6 +82,17 @@ def translate(text: Any, language: str) -> Any:
     if isinstance(text, Joined):
         return translate(text.separator, language).join(translate(part, language) for part in text.parts)
     return say(text.key, language, **text.values) if isinstance(text, Message) else text
+
+
+def translate_all(value: Any, language: str) -> Any:
+    """A JSON value, with every message within it in a language."""
+    if language == DEFAULT_LANGUAGE:
+        return value
+    if isinstance(value, dict):
+        return {name: translate_all(member, language) for name, member in value.items()}
+    if isinstance(value, list):
+        return [translate_all(member, language) for member in value]
+    return translate(value, language)
 
 
 @cache

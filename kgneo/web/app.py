@@ -18,7 +18,8 @@ from fastapi.staticfiles import StaticFiles
 from kgneo.errors import KgneoError, NotFoundError, ServerError
 from kgneo.graph import Graph, connect, remote
 from kgneo.graph.declaring import READS, WRITES, Command
-from kgneo.language.messages import message
+from kgneo.language.messages import DEFAULT_LANGUAGE, message, translate, translate_all
+from kgneo.language.preference import preferred_language
 from kgneo.memory import collect_rarely
 from kgneo.web.guard import Guard
 from kgneo.web.tokens import USER_KEY_HEADER, Tokens
@@ -28,10 +29,13 @@ SECONDS, WAITING, THREADS = 20, 256, 2
 CACHE_UNITS = 500_000
 
 
-def _json(content: Mapping[str, Any], status: int = 200) -> Response:
-    return Response(
-        json.dumps(content, ensure_ascii=False).encode(errors="replace"), status, media_type="application/json"
-    )
+def _json(content: dict[str, Any], language: str, status: int = 200) -> Response:
+    body = json.dumps(translate_all(content, language), ensure_ascii=False).encode(errors="replace")
+    return Response(body, status, media_type="application/json")
+
+
+def _error(text: str | KgneoError, language: str, status: int) -> Response:
+    return _json({"error": str(translate(text, language))}, language, status)
 
 
 class Answers:
@@ -42,32 +46,33 @@ class Answers:
         # A change waits for any build, and must not hold the questions up meanwhile.
         self._changes = ThreadPoolExecutor(1)
 
-    def _call(self, command: Command, options: dict[str, Any]) -> Response:
+    def _call(self, command: Command, options: dict[str, Any], language: str) -> Response:
         if not hasattr(self._own, "graph"):
             self._own.graph = connect(**self._target)
         graph: Graph = self._own.graph
         try:
             graph.store.timeout, graph.store.cache_units = SECONDS, CACHE_UNITS
-            return _json(remote.call(graph, command, options))
+            return _json(remote.call(graph, command, options), language)
         except ServerError as error:
             # The next request connects afresh, which also finds a managed server that came back on other ports.
             graph.close()
-            return _json({"error": str(error)}, 503)
+            return _error(error, language, 503)
         except KgneoError as error:
-            return _json({"error": str(error)}, 404 if isinstance(error, NotFoundError) else 400)
+            return _error(error, language, 404 if isinstance(error, NotFoundError) else 400)
 
-    async def __call__(self, command: Command, options: dict[str, Any]) -> Response:
+    async def __call__(self, command: Command, options: dict[str, Any], language: str) -> Response:
         if self._waiting >= WAITING:
-            return _json({"error": "The server is busy. Try again."}, 503)
+            return _error(message("web.busy"), language, 503)
         is_change = command.remote_effect is WRITES
         pool = self._changes if is_change else self._pool
         self._waiting += 1
         try:
-            return await asyncio.wait_for(asyncio.wrap_future(pool.submit(self._call, command, options)), SECONDS)
+            answer = pool.submit(self._call, command, options, language)
+            return await asyncio.wait_for(asyncio.wrap_future(answer), SECONDS)
         except TimeoutError:
             if is_change:
-                return _json({"error": message("site.change_timed_out", seconds=SECONDS)}, 504)
-            return _json({"error": f"No answer within {SECONDS} seconds. Ask for less, or run `kgneo build`."}, 504)
+                return _error(message("site.change_timed_out", seconds=SECONDS), language, 504)
+            return _error(message("web.timed_out", seconds=SECONDS), language, 504)
         finally:
             self._waiting -= 1
 
@@ -79,17 +84,20 @@ def _route(answers: Answers, tokens: Tokens, command: Command, place: Callable[.
     single = [parameter.field["alias"] for parameter in parameters if parameter.type != list[str]]
 
     async def answer(request: Request, **given: Any) -> Response:
+        language = preferred_language(given.get("language") or request.headers.get("accept-language", ""))
         sent = [*request.query_params, *(await request.json() if place is Body else ())]
         if unknown := [name for name in sent if name not in offered]:
-            return _json(
-                {"error": f"{unknown[0]}: not an option of {command.name}. It takes {', '.join(offered)}."}, 422
+            return _error(
+                message("web.unknown_option", option=unknown[0], command=command.name, offered=", ".join(offered)),
+                language,
+                422,
             )
         if repeated := [name for name in single if len(request.query_params.getlist(name)) > 1]:
-            return _json({"error": message("site.repeated_option", name=repeated[0])}, 422)
+            return _error(message("site.repeated_option", name=repeated[0]), language, 422)
         authorization, user_key = request.headers.get("authorization", ""), request.headers.get(USER_KEY_HEADER, "")
         if refusal := tokens.refusal(command, given.get("user"), authorization, user_key):
-            return _json({"error": refusal}, 403)
-        return await answers(command, given)
+            return _error(refusal, language, 403)
+        return await answers(command, given, language)
 
     keyword = inspect.Parameter.KEYWORD_ONLY
     signature = [inspect.Parameter("request", keyword, annotation=Request)]
@@ -119,7 +127,8 @@ def create(target: Mapping[str, Any], token: str | None, admin_token: str | None
 
     @app.exception_handler(RequestValidationError)
     async def invalid(_: Request, error: RequestValidationError) -> Response:
-        return _json({"error": "; ".join(f"{one['loc'][-1]}: {one['msg']}" for one in error.errors())}, 422)
+        faults = "; ".join(f"{fault['loc'][-1]}: {fault['msg']}" for fault in error.errors())
+        return _error(faults, DEFAULT_LANGUAGE, 422)
 
     app.mount("/", StaticFiles(directory=Path(__file__).parent / "page", html=True))
     return Guard(app, tokens)

@@ -6,6 +6,8 @@ from urllib.parse import urlsplit
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from kgneo.language.messages import message, translate
+from kgneo.language.preference import preferred_language
 from kgneo.web.tokens import Tokens
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
@@ -30,25 +32,25 @@ def refusal(scope: Scope, tokens: Tokens) -> tuple[int, str] | None:
     try:
         name, origin = urlsplit(f"//{host}").hostname, urlsplit(headers.get("origin", f"//{host}")).netloc
     except ValueError:
-        return 400, "The Host or Origin header cannot be read."
+        return 400, message("web.bad_header")
     # A page elsewhere can point its own name at this machine, and would then count as the same origin.
     if tokens.page is None and name not in LOOPBACK:
-        return 403, "Without a token, this server answers only at 127.0.0.1 or localhost."
+        return 403, message("web.loopback_only")
     if len(scope["query_string"]) + len(scope["path"]) > ADDRESS_BYTES:
-        return 414, f"An address may have {ADDRESS_BYTES:,} bytes."
+        return 414, message("web.long_address", limit=ADDRESS_BYTES)
     if not scope["path"].startswith("/api/") and scope["method"] in ("GET", "HEAD"):
         return None
     if origin != host or headers.get("sec-fetch-site", "none") not in ("none", "same-origin"):
-        return 403, "Another site's page may not use this server."
+        return 403, message("web.other_site")
     if not tokens.admits(headers.get("authorization", "")):
-        return 401, "Send the token as `Authorization: Bearer TOKEN`, or open the page at /#token=TOKEN."
+        return 401, message("web.send_token")
     if scope["method"] == "POST":
         if headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
-            return 415, "Send the body as application/json."
+            return 415, message("web.send_json")
         most = BATCH_BYTES if scope["path"] in BATCH_PATHS else BODY_BYTES
         length = headers.get("content-length", "")
         if "transfer-encoding" in headers or not (length.isdecimal() and len(length) < 9 and int(length) <= most):
-            return 413, f"A body needs a Content-Length, of at most {most:,} bytes."
+            return 413, message("web.long_body", limit=most)
     return None
 
 
@@ -57,10 +59,10 @@ class Guard:
         self._app, self._tokens = app, tokens
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def with_headers(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                message["headers"] = [*message["headers"], *HEADERS]
-            await send(message)
+        async def with_headers(event: Message) -> None:
+            if event["type"] == "http.response.start":
+                event["headers"] = [*event["headers"], *HEADERS]
+            await send(event)
 
         refused: Any = scope["type"] == "http" and refusal(scope, self._tokens)
         if not refused:
@@ -69,4 +71,6 @@ class Guard:
         await with_headers(
             {"type": "http.response.start", "status": refused[0], "headers": [(b"content-type", b"application/json")]}
         )
-        await send({"type": "http.response.body", "body": json.dumps({"error": refused[1]}).encode()})
+        language = preferred_language(dict(scope["headers"]).get(b"accept-language", b"").decode("latin-1"))
+        body = json.dumps({"error": translate(refused[1], language)})
+        await send({"type": "http.response.body", "body": body.encode()})

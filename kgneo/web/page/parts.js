@@ -1,5 +1,5 @@
 // The API, and the pieces that views are made of. Text only ever becomes text nodes, never markup.
-import { say } from "./words.js";
+import { language, say } from "./words.js";
 
 function fill(node, properties, children) {
   for (const [name, value] of Object.entries(properties)) {
@@ -22,7 +22,11 @@ export const address = (view, values = {}) => `#/${view}?${encoded(values)}`;
 
 export async function api(name, values, post = false) {
   const token = sessionStorage.getItem("token");
-  const headers = { ...(token && { Authorization: `Bearer ${token}` }), ...(post && { "Content-Type": "application/json" }) };
+  const headers = {
+    "Accept-Language": language,
+    ...(token && { Authorization: `Bearer ${token}` }),
+    ...(post && { "Content-Type": "application/json" }),
+  };
   const request = post ? fetch(`api/${name}`, { method: "POST", headers, body: JSON.stringify(values) })
     : fetch(`api/${name}?${encoded(values)}`, { headers });
   const response = await request.catch(() => { throw new Error(say("offline")); });
