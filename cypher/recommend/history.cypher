@@ -1,7 +1,7 @@
-// Whether a user exists; [item, action, weight, time] as of the last build; and [item, action, value, time, dwell] since.
+// Whether a user exists; [item, action, weight, time, count] as of the last build; and [item, action, value, time, dwell] since.
 RETURN EXISTS { (:KgUser {kg_id: $user}) },
 COLLECT {
-  MATCH (:KgUser {kg_id: $user})-[r:KG_ACTED_ON]->(n) RETURN [n.kg_id, r.kg_action, r.kg_weight, r.kg_time]
+  MATCH (:KgUser {kg_id: $user})-[r:KG_ACTED_ON]->(n) RETURN [n.kg_id, r.kg_action, r.kg_weight, r.kg_time, r.kg_count]
 },
 COLLECT {
   MATCH (event:KgEvent {kg_user: $user}) WHERE event.kg_item IS NOT NULL

@@ -73,6 +73,7 @@ def _why(result: Result) -> str:
     first = [reason for reason in result.reasons[:1] if reason not in positive and reason.kind == "co-occurrence"]
     # A shared fact says more to a person than a larger term does.
     positive.sort(key=lambda reason: reason is not result.reasons[0] or reason.kind != "fact")
+    positive[1:] = sorted(positive[1:], key=lambda reason: reason.kind != "fact")
     return "; ".join(reason.text for reason in (first + positive)[:2])
 
 

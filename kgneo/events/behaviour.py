@@ -107,6 +107,15 @@ class Behaviour:
         weights = event_weights(self.actions, actions, values, self.rules, self.scale)
         return aggregate(Interactions(users, items, actions, weights, counts, times), self.actions)
 
+    def single_events(self) -> Interactions:
+        """The events that `interactions` aggregates, the earliest first."""
+        users, items, actions, values, times = self.events.arrays(
+            f"""SELECT u, i, a, coalesce(value, 'nan'::DOUBLE), {_SECONDS.format("time")}
+            FROM marked WHERE rule = 0 AND i IS NOT NULL ORDER BY time NULLS FIRST, step"""
+        )
+        weights = event_weights(self.actions, actions, values, self.rules, self.scale)
+        return Interactions(users, items, actions, weights, np.ones(len(users), np.int32), times)
+
     def votes(self, before: float = np.inf) -> Votes:
         """The moments at which a user showed interest in an item, before a time."""
         votes, void = self._votes

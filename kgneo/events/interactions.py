@@ -44,6 +44,11 @@ class Interactions:
     def __getitem__(self, rows: Any) -> "Interactions":
         return Interactions(*(getattr(self, column.name)[rows] for column in fields(self)))
 
+    def followed_by(self, later: "Interactions") -> "Interactions":
+        return Interactions(
+            *(np.append(getattr(self, column.name), getattr(later, column.name)) for column in fields(self))
+        )
+
     def likes(self) -> "Interactions":
         return self[self.weights > 0]
 

@@ -15,16 +15,31 @@ from kgneo.events.interactions import Interactions
 from kgneo.maths import neighbours, vectors
 from kgneo.maths.arrays import Column
 from kgneo.maths.vectors import Matrix
-from kgneo.recommend.catalogue import Catalogue
+from kgneo.recommend.catalogue import COMMON_IDF, Catalogue
 from kgneo.recommend.history import LIKES, History
 from kgneo.recommend.matrices import like_matrix
-from kgneo.recommend.signal_kinds import ComputedSignal, FactSignal, Group, NeighbourSignal, Signal, StatisticSignal
+from kgneo.recommend.signal_kinds import (
+    ComputedSignal,
+    FactSignal,
+    Group,
+    NeighbourSignal,
+    RepeatSignal,
+    Signal,
+    StatisticSignal,
+)
 from kgneo.recommend.signals import MATRICES, PRIOR, SIGNALS, STATISTICS
+from kgneo.recommend.task import Task
 
 # The rows of `Blend.weights`. An item is warm if someone has liked it, and cold otherwise. Warm items are weighed by
 # the row SHORT_HISTORY for a user with at most SHORT_HISTORY_LIKES likes of warm items.
-WARM, COLD, SHORT_HISTORY = range(3)
-PRIOR_WEIGHTS = np.array([PRIOR] * 3)
+# REPEAT is for the user's own items. A model that was tuned by time uses neither COLD nor SHORT_HISTORY; for a user
+# who has been active since it was built, it has SESSION and SESSION_REPEAT in place of WARM and REPEAT.
+ROWS = WARM, COLD, SHORT_HISTORY, REPEAT, SESSION, SESSION_REPEAT = range(6)
+PRIOR_WEIGHTS = np.array([PRIOR] * len(ROWS))
+# A user's stored times are whole seconds.
+CLOCK_STEP = 1
+# The average item is measured on at most so many. It bounds the time of a request.
+TYPICAL_ITEMS = 300
 
 # These were set by hand, and measured on MovieLens.
 SHORT_HISTORY_LIKES = 3
@@ -45,7 +60,9 @@ class Blend:
     statistics:         (items,) for each of STATISTICS.
     item_factors:       (items, factors) from a truncated SVD of the likes.
     content_projection: (values, factors + 1) a ridge regression from an item's facts to its factors and popularity.
-    weights:            (3, signals) for WARM, COLD and SHORT_HISTORY.
+    weights:            (rows, signals) for each of ROWS.
+    now:                the time of the log's last interaction.
+    task:               what the weights were tuned for, if it was by time.
     """
 
     catalogue: Catalogue
@@ -55,6 +72,18 @@ class Blend:
     item_factors: Column
     content_projection: Column
     weights: Column
+    now: float = 0
+    task: Task | None = None
+
+    @property
+    def repeats(self) -> bool:
+        """Whether lists hold the user's own items, unless a request says otherwise."""
+        return self.task is not None and self.task.repeats
+
+    @cached_property
+    def item_directions(self) -> Column:
+        """(items, factors) the item factors at unit length."""
+        return np.asarray(self.item_factors / (np.linalg.norm(self.item_factors, axis=1, keepdims=True) + 1e-6))
 
     def query(self, history: History) -> "Query":
         return Query(self, history)
@@ -66,6 +95,12 @@ class Blend:
     @cached_property
     def all_items(self) -> "Candidates":
         return Candidates(self, np.arange(len(self.like_counts)), self.catalogue.rows)
+
+    @cached_property
+    def typical_items(self) -> "Candidates":
+        """An even sample of the warm items."""
+        warm = np.flatnonzero(self.like_counts)
+        return self.candidates(warm[:: len(warm) // TYPICAL_ITEMS + 1])
 
     def is_cold(self, items: Column) -> Column:
         """Whether each item is unknown (-1), or liked by nobody."""
@@ -112,6 +147,11 @@ class Candidates:
         return Matrix(self.facts.T)
 
     @cached_property
+    def fact_count(self) -> Column:
+        is_telling = self.blend.catalogue.idf[self.facts.indices] >= COMMON_IDF
+        return np.asarray(np.log1p(np.diff(np.append(0, np.cumsum(is_telling))[self.facts.indptr])))
+
+    @cached_property
     def predicted_factors(self) -> Column:
         """(candidates, factors)"""
         return np.asarray(self.facts @ self.blend.factor_projection)
@@ -139,23 +179,59 @@ class Query:
         by_signal = np.zeros((len(SIGNALS), len(candidates)), np.float32)
         fact_products = (Matrix(self.affinities) @ candidates.by_value[self.history.values]).toarray()
         facts_by_column = dict(zip(FACT_COLUMNS, fact_products, strict=True))
+        own, positions = self.own(candidates)
         for column, signal in enumerate(SIGNALS):
             if signal.group not in groups:
                 continue
             if column in facts_by_column:
                 by_signal[column] = facts_by_column[column]
+            elif isinstance(signal, RepeatSignal):
+                by_signal[column, own] = signal.compute(self)[positions]
             else:
                 by_signal[column] = self._feature(signal, candidates)
         return by_signal.T
 
     def weigh(self, features: Column, candidates: Candidates) -> Column:
         """(candidates,) the product of each candidate's features with its row of weights."""
-        warm, cold = self.blend.weights[[self.warm_row, COLD]].astype(np.float32) @ features.T
-        return np.asarray(np.where(candidates.is_cold, cold, warm).astype(float))
+        by_row = self.blend.weights.astype(np.float32) @ features.T
+        return np.asarray(by_row[self._rows(candidates), np.arange(len(candidates))].astype(float))
 
     def weights(self, candidates: Candidates) -> Column:
         """(candidates, signals) the row of weights that each candidate is scored by."""
-        return self.blend.weights[np.where(candidates.is_cold, COLD, self.warm_row)]
+        return self.blend.weights[self._rows(candidates)]
+
+    def own(self, candidates: Candidates) -> tuple[Column, Column]:
+        """The positions of the candidates that are among the user's likes, and their positions in the history."""
+        history = self.history
+        liked = np.flatnonzero(history.known & (history.weights > 0))
+        if candidates is self.blend.all_items:
+            return history.items[liked], liked
+        own, positions = np.nonzero(candidates.items[:, None] == history.items[liked])
+        return own, liked[positions]
+
+    def _rows(self, candidates: Candidates) -> Column:
+        rows = np.full(len(candidates), self.warm_row)
+        if self.blend.task is None:
+            rows[candidates.is_cold] = COLD
+        rows[self.own(candidates)[0]] = SESSION_REPEAT if self.warm_row == SESSION else REPEAT
+        return rows
+
+    @cached_property
+    def in_session(self) -> bool:
+        """Whether the user has been active since the log that the model knows."""
+        return self.history.in_session or bool((self.history.times > self.blend.now + CLOCK_STEP).any())
+
+    @cached_property
+    def ages(self) -> Column:
+        """(history,) the seconds since each item's last event, and infinity where it has no time.
+
+        The present is the log's end, or the user's last event if that is later. It stays within the horizon, so that
+        one click on an old log does not age the rest of a history.
+        """
+        horizon = self.blend.task.horizon if self.blend.task else 0
+        times = self.history.times
+        present = min(np.fmax.reduce(times, initial=self.blend.now), self.blend.now + horizon)
+        return np.asarray(np.nan_to_num(np.maximum(present - times, 0), nan=np.inf, posinf=np.inf))
 
     def _feature(self, signal: Signal, candidates: Candidates) -> Column:
         match signal:
@@ -176,6 +252,8 @@ class Query:
     @property
     def warm_row(self) -> int:
         """The row of weights by which this user's warm candidates are scored."""
+        if self.blend.task:
+            return SESSION if self.in_session else WARM
         return SHORT_HISTORY if self.warm_likes <= SHORT_HISTORY_LIKES else WARM
 
     @cached_property
@@ -196,19 +274,29 @@ class Query:
         return {name: matrix[items].T @ views for name, matrix in self.blend.matrices.items()}
 
 
-def fit(catalogue: Catalogue, interactions: Interactions, weights: Column = PRIOR_WEIGHTS) -> Blend:
+def fit(
+    catalogue: Catalogue, interactions: Interactions, weights: Column = PRIOR_WEIGHTS, task: Task | None = None
+) -> Blend:
     """Fit all but the weights. `interactions` are sorted by user and time, with rows of the catalogue as items."""
     n_items = len(catalogue.ids)
     like_counts = np.bincount(interactions.likes().items, minlength=n_items).astype(np.float32)
+    remembered = task.remembered(interactions) if task else interactions
+    if (remembered.weights > 0).any():
+        matrices = {name: fit_matrix(remembered, n_items) for name, fit_matrix in MATRICES.items()}
+    else:
+        matrices = {name: vectors.empty(n_items, n_items) for name in MATRICES}
     if like_counts.any():
-        matrices = {name: fit_matrix(interactions, n_items) for name, fit_matrix in MATRICES.items()}
         factors = neighbours.factors(like_matrix(interactions, n_items), FACTORS)
         projection = _content_projection(catalogue, factors, like_counts)
     else:
-        matrices = {name: vectors.empty(n_items, n_items) for name in MATRICES}
         factors = np.zeros((n_items, 0), np.float32)
         projection = np.zeros((len(catalogue.values), 1), np.float32)
-    return Blend(catalogue, matrices, like_counts, item_statistics(interactions, n_items), factors, projection, weights)
+    statistics, now = item_statistics(interactions, n_items), last_time(interactions)
+    return Blend(catalogue, matrices, like_counts, statistics, factors, projection, weights, now, task)
+
+
+def last_time(interactions: Interactions) -> float:
+    return float(np.fmax.reduce(interactions.times, initial=0))
 
 
 def item_statistics(interactions: Interactions, n_items: int) -> dict[str, Column]:

@@ -33,7 +33,9 @@ def build(writer: Writer, graph: Projection, behaviour: Behaviour, fingerprint: 
     gathered = items.gather(store, graph, behaviour)
     ids = gathered.catalogue.ids
     interactions = by_user_and_time(model.interactions_with(behaviour, ids))
-    fitted = model.fit(gathered, interactions, len(graph.ids)) if len(interactions) else None
+    fitted = None
+    if len(interactions):
+        fitted = model.fit(gathered, interactions, len(graph.ids), model.timeline_of(behaviour, ids))
     alike = everyone.alike_links(fitted.blend) if fitted else Links.of("KG_ALIKE", "KgEntity", "KgEntity", [])
     write_links(writer, alike, afresh)
     complements.write(writer, behaviour, fingerprint, afresh)
@@ -44,7 +46,8 @@ def build(writer: Writer, graph: Projection, behaviour: Behaviour, fingerprint: 
         models.save("basis", basis, fingerprint),
         _save_statistics(behaviour, ids, fingerprint),
     )
-    return {"items": len(ids)}
+    task = fitted.blend.task if fitted else None
+    return {"items": len(ids)} | (task.summary() if task else {})
 
 
 def _facts_digest(graph: Projection) -> str:
@@ -63,5 +66,6 @@ def _has_grown_little(behaviour: Behaviour, basis: dict[str, Any]) -> bool:
 
 
 def _save_statistics(behaviour: Behaviour, ids: list[str], fingerprint: str) -> Statement:
-    statistics = blend.item_statistics(model.interactions_with(behaviour, ids), len(ids))
-    return models.save(model.STATISTICS_NAME, models.Model(arrays=statistics), fingerprint)
+    interactions = model.interactions_with(behaviour, ids)
+    statistics = models.Model({"now": blend.last_time(interactions)}, blend.item_statistics(interactions, len(ids)))
+    return models.save(model.STATISTICS_NAME, statistics, fingerprint)

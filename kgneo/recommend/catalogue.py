@@ -25,6 +25,9 @@ WORDS, TYPE, TAG = "#name", "#type", "#concept"
 PROPERTY_SLOTS = 16
 # How much a shared word or attribute is worth naming in a reason, where a shared entity is 1. Set by hand.
 LITERAL_SALIENCE = 0.1
+# The IDF of a value that half of the items have. No property's part of a row is scaled up from less than this, or a
+# value that nearly all items share, such as "in stock", would make them all alike.
+COMMON_IDF = float(np.log(2))
 
 
 def is_relation(property_name: str) -> bool:
@@ -45,7 +48,8 @@ class Catalogue:
     values: (values,) the text or id of each column.
     groups: (values,) each column's position among the `properties`.
     idf:    (values,)
-    rows:   (items, values) each property's part of a row has length 1, so a dot product is a sum of cosines.
+    rows:   (items, values) each property's part of a row has length 1, so a dot product is a sum of cosines. A part
+            whose values most items share is shorter.
     """
 
     ids: list[str]
@@ -107,6 +111,11 @@ class Catalogue:
         return np.array([is_relation(name) or name.startswith(LINK) for name in self.properties], bool)[self.groups]
 
     @cached_property
+    def is_word(self) -> Column:
+        """(values,) whether each is a word of a name."""
+        return np.array([name == WORDS for name in self.properties], bool)[self.groups]
+
+    @cached_property
     def salience(self) -> Column:
         """(values,) how much each is worth naming: a shared director before a shared word, and a shared type never."""
         literal = np.array([0 if name == TYPE else LITERAL_SALIENCE for name in self.properties])
@@ -135,5 +144,5 @@ def _tf_idf(presence: Matrix, groups: Column, idf: Column) -> Matrix:
     rows = np.repeat(np.arange(presence.shape[0]), np.diff(presence.indptr))
     _, part = np.unique(rows << 32 | groups[presence.indices], return_inverse=True)
     norms = np.sqrt(np.bincount(part, weights**2))[part]
-    normalised = (weights / np.maximum(norms, 1e-9)).astype(np.float32)
+    normalised = (weights / np.maximum(norms, COMMON_IDF)).astype(np.float32)
     return Matrix((normalised, presence.indices, presence.indptr), presence.shape)

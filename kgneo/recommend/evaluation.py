@@ -1,6 +1,8 @@
-"""`evaluate recommend`, on the end of each user's history or on labelled rows; and `train recommend`."""
+"""`evaluate recommend`, on the end of the log or on labelled rows; and `train recommend`."""
 
+import datetime
 from collections import defaultdict
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -18,6 +20,7 @@ from kgneo.recommend.methods.scoring import Scorer, factor_scorer
 from kgneo.recommend.model import training_data
 from kgneo.recommend.recommend import recommend
 from kgneo.recommend.request import METHODS, Request
+from kgneo.recommend.rules import as_rule, rules
 from kgneo.recommend.validation import K, Split, compare_with_default, split_of
 from kgneo.results import Report
 from kgneo.store import models
@@ -39,7 +42,20 @@ def evaluate_recommend(store: Store, given: Given) -> Report:
     lists = split.blend_lists(blend) if method == "default" else split.scorer_lists(_fit_method(split, method))
     popular = split.lists(lambda _: blend.like_counts)
     figures = _figures(split, blend, lists, "") | _figures(split, blend, popular, "popularity_")
-    return Report({"users": len(split.cases)} | figures)
+    return Report({"users": len(split.cases)} | _by_time(split, blend) | figures)
+
+
+def _by_time(split: Split, blend: Blend) -> dict[str, Any]:
+    """For a log that was cut by time: where, what is predicted, and the simple rule that did best after the cut."""
+    if split.task is None or split.at is None:
+        return {}
+    task = replace(split.task, rule=blend.task.rule if blend.task else None)
+    by_rule = {name: split.ndcgs(split.blend_lists(as_rule(blend, task, name))) for name in rules(task.repeats)}
+    best_rule = max(by_rule, key=lambda name: np.mean(by_rule[name]))
+    rule_figures = mean("best_rule_ndcg", by_rule[best_rule])
+    del rule_figures["best_rule_ndcg_rows"]
+    cut = datetime.datetime.fromtimestamp(split.at, datetime.UTC).isoformat()
+    return {"cut": cut} | task.summary() | {"best_rule": best_rule} | rule_figures
 
 
 def _fit_method(split: Split, method: str) -> Scorer:

@@ -45,7 +45,7 @@ COMMON_VALUE_ITEMS = 2_000
 class UserList(NamedTuple):
     """`history` and `items` are rows of the catalogue, and `terms` explain each of the items."""
 
-    user: int
+    likes: Interactions
     history: Column
     items: Column
     terms: list[list[Term]]
@@ -54,10 +54,10 @@ class UserList(NamedTuple):
 def user_lists(blend: Blend, barred: Column, k: int, interactions: Interactions) -> list[UserList]:
     """A list for each user who likes something."""
     lists = []
-    for history, seen, likes in splitting.cases(blend.catalogue, interactions, interactions.likes()):
-        query = blend.query(history)
-        items = best_except(query.scores(), np.append(seen, barred), k)
-        lists.append(UserList(int(likes.users[0]), history.items, items, explain(query, blend.candidates(items))))
+    for case in splitting.cases(blend.catalogue, interactions, interactions.likes()):
+        query = blend.query(case.history)
+        items = best_except(query.scores(), np.append(case.barred(blend.repeats), barred), k)
+        lists.append(UserList(case.test, case.history.items, items, explain(query, blend.candidates(items))))
     return lists
 
 
@@ -78,13 +78,14 @@ def recommend_all(store: Store, request: Request, k: int, selection: Selection, 
 
     bounds = np.searchsorted(interactions.users, np.arange(0, len(users) + USERS_PER_BATCH, USERS_PER_BATCH))
     batches = [interactions[start:end] for start, end in pairwise(bounds.tolist())]
-    rows = []
+    rows, purchase = [], behaviour(store).action("purchase")
     with mapping(scheduler, threads=False) as each, progress("Recommending", len(batches)) as advance:
         for lists in each(partial(user_lists, model.blend, barred, k), batches):
-            for user, history, items, explanations in lists:
+            for likes, history, items, explanations in lists:
+                user, bought = likes.users[0], {ids[item] for item in likes.items[likes.actions == purchase].tolist()}
                 sources = [ids[item] for item in history.tolist()]
                 for rank, (item, terms) in enumerate(zip(items.tolist(), explanations, strict=True), 1):
-                    result = words.result(ids[item], terms, sources)
+                    result = words.result(ids[item], terms, sources, bought)
                     texts = [reason.text for reason in result.reasons if reason.value > 0][:STORED_REASONS]
                     rows.append((users[user], result.id, rank, round(result.score, 5), texts))
             advance(1)

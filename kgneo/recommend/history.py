@@ -23,17 +23,25 @@ class History:
     items:  (history,) rows of the catalogue, or -1 for an entity that is not in it.
     views:  (history, 3) each item's weight among the LIKES, the RECENT_LIKES and the DISLIKES.
     facts:  (history, values) the items' TF-IDF rows.
+    weights, counts, times: (history,) as in `Interactions`.
+    in_session: whether the user is here now, whatever the times say.
     stated: values that are liked (1) or disliked (-1) for themselves, such as a director, by their column.
     """
 
     items: Column
     views: Column
     facts: Matrix
+    weights: Column
+    counts: Column
+    times: Column
+    in_session: bool = False
     user: str | None = None
     stated: dict[int, float] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, items: Column, weights: Column, times: Column, facts: Matrix) -> "History":
+    def of(
+        cls, items: Column, weights: Column, times: Column, facts: Matrix, counts: Column | None = None
+    ) -> "History":
         """From signed weights. Likes and dislikes are divided by the root of their sum; recent likes sum to 1."""
         likes, dislikes = np.maximum(weights, 0), np.maximum(-weights, 0)
         like_times = np.sort(times[likes > 0])
@@ -45,7 +53,8 @@ class History:
             recent / max(recent.sum(), 1e-300),
             dislikes / np.sqrt(max(dislikes.sum(), 1)),
         ]
-        return cls(items, np.array(views, np.float32).T, facts)
+        counts = np.ones(len(items)) if counts is None else counts
+        return cls(items, np.array(views, np.float32).T, facts, weights, counts, times)
 
     @cached_property
     def known(self) -> Column:

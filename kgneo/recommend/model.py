@@ -1,6 +1,6 @@
 """The fitted recommender: made from the graph and its log, stored in the graph, and read back."""
 
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,6 +15,7 @@ from kgneo.recommend.catalogue import Catalogue
 from kgneo.recommend.items import Items, gather
 from kgneo.recommend.matrices import like_matrix
 from kgneo.recommend.splitting import by_user_and_time
+from kgneo.recommend.task import Task, Timeline
 from kgneo.store import log, models, projection
 from kgneo.store.connection import Store
 from kgneo.store.models import Model
@@ -41,6 +42,7 @@ class Recommender:
     def model(self) -> Model:
         model = self.items.catalogue.model()
         model.data |= {"labels": self.items.labels, "entities": self.entities, "version": signals.version()}
+        model.data["task"] = asdict(self.blend.task) if self.blend.task else None
         # Reading the model is most of a command's time, so its large arrays are stored at half precision.
         model.arrays |= {
             "item_factors": self.blend.item_factors.astype(np.float16),
@@ -65,6 +67,8 @@ class Recommender:
             item_factors=arrays["item_factors"].astype(np.float32),
             content_projection=arrays["content_projection"].astype(np.float32),
             weights=arrays["weights"],
+            now=statistics.data["now"],
+            task=Task(**model.data["task"]) if model.data["task"] else None,
         )
         transfer = {name.removeprefix(_TRANSFER): arrays[name] for name in arrays if name.startswith(_TRANSFER)}
         return cls(Items(catalogue, model.data["labels"], arrays["domains"]), fitted, transfer, model.data["entities"])
@@ -78,18 +82,35 @@ def renumbering(behaviour: "Behaviour", ids: list[str]) -> Column:
 
 def interactions_with(behaviour: "Behaviour", ids: list[str]) -> Interactions:
     """The log's interactions with some items, which are numbered by their positions among the ids."""
-    items = renumbering(behaviour, ids)[behaviour.interactions.items]
-    return replace(behaviour.interactions, items=items)[items >= 0]
+    return _renumbered(behaviour.interactions, renumbering(behaviour, ids))
 
 
-def fit(items: Items, interactions: Interactions, entities: int) -> Recommender:
-    """`interactions` are sorted by user and time."""
+def timeline_of(behaviour: "Behaviour", ids: list[str]) -> Timeline:
+    """As `interactions_with`, event by event."""
+    return Timeline(_renumbered(behaviour.single_events(), renumbering(behaviour, ids)), behaviour.actions)
+
+
+def _renumbered(rows: Interactions, numbers: Column) -> Interactions:
+    items = numbers[rows.items]
+    return replace(rows, items=items)[items >= 0]
+
+
+def tuned_blend(catalogue: Catalogue, interactions: Interactions, timeline: Timeline | None) -> Blend:
+    """Tuned by time where the timeline allows it, and else on the last fifth of users' likes."""
+    from kgneo.recommend import time_tuning, tuning
+
+    if timeline and (task := timeline.task()):
+        return blend.fit(catalogue, interactions, *time_tuning.tune(catalogue, timeline, task))
+    return blend.fit(catalogue, interactions, tuning.tune(catalogue, interactions))
+
+
+def fit(items: Items, interactions: Interactions, entities: int, timeline: Timeline | None = None) -> Recommender:
+    """`interactions` are sorted by user and time, and `timeline` has the events behind them."""
     from kgneo.memory import afford
-    from kgneo.recommend.tuning import tune
 
     n_items = len(items.domains)
     afford(message("recommend.job_fit"), BYTES_PER_INTERACTION * len(interactions) + BYTES_PER_ITEM * n_items)
-    fitted = blend.fit(items.catalogue, interactions, tune(items.catalogue, interactions))
+    fitted = tuned_blend(items.catalogue, interactions, timeline)
     transfer = {}
     if len(np.unique(items.domains)) > 1:
         transfer = cross_domain.fit(like_matrix(interactions, n_items), items.domains)
@@ -114,8 +135,12 @@ def recommender(store: Store, notes: list[str]) -> Recommender | None:
         return model
 
     def fit_now() -> Recommender | None:
+        from kgneo.events.behaviour import behaviour
+
         items, interactions = training_data(store)
-        return fit(items, interactions, -1) if len(interactions) else None
+        if not len(interactions):
+            return None
+        return fit(items, interactions, -1, timeline_of(behaviour(store), items.catalogue.ids))
 
     notes.append(message("recommend.fitted_now"))
     return store.cached("recommender now", fit_now)

@@ -26,6 +26,7 @@ class Aggregate(NamedTuple):
     action: str
     weight: float
     seconds: int
+    events: int
 
 
 class Event(NamedTuple):
@@ -45,7 +46,10 @@ class Event(NamedTuple):
 
 @dataclass
 class Person:
-    """A user's interactions: one entry for each item, the oldest first. `known` says whether the graph has the user."""
+    """A user's interactions: one entry for each item, the oldest first. `known` says whether the graph has the user.
+
+    `stated` are the items that the request itself gave as likes.
+    """
 
     user: str | None
     known: bool
@@ -53,15 +57,21 @@ class Person:
     actions: list[str]
     weights: Column
     times: Column
+    counts: Column
+    stated: frozenset[str] = frozenset()
 
     @property
     def liked(self) -> list[str]:
         return [item for item, weight in zip(self.ids, self.weights, strict=True) if weight > 0]
 
+    @property
+    def bought(self) -> set[str]:
+        return {item for item, action in zip(self.ids, self.actions, strict=True) if action == "purchase"}
+
     def without(self, items: set[str]) -> "Person":
         kept = [row for row, item in enumerate(self.ids) if item not in items]
         ids, actions = [self.ids[row] for row in kept], [self.actions[row] for row in kept]
-        return Person(self.user, self.known, ids, actions, self.weights[kept], self.times[kept])
+        return Person(self.user, self.known, ids, actions, self.weights[kept], self.times[kept], self.counts[kept])
 
     def liking(self, liked: list[str], disliked: list[str]) -> "Person":
         """With these as the latest likes and dislikes."""
@@ -74,10 +84,12 @@ class Person:
             rest.actions + ["like"] * len(liked) + ["dislike"] * len(disliked),
             np.concatenate([rest.weights, np.ones(len(liked)), -np.ones(len(disliked))]),
             np.append(rest.times, np.full(len(liked) + len(disliked), now)),
+            np.append(rest.counts, np.ones(len(liked) + len(disliked))),
+            stated=frozenset(liked),
         )
 
 
-NOBODY = Person(None, False, [], [], np.zeros(0), np.zeros(0))
+NOBODY = Person(None, False, [], [], np.zeros(0), np.zeros(0), np.zeros(0))
 
 
 def _unbuilt(store: Store, step: int) -> "Events | None":
@@ -131,11 +143,19 @@ def _merge(user: str, known: bool, stored: list[Aggregate], events: list[Event],
         items=items,
         actions=actions,
         weights=np.append([row.weight for row in stored], new_weights),
-        counts=np.ones_like(items),
+        counts=np.append([row.events for row in stored], np.ones(len(events))),
         times=np.append([row.seconds or np.nan for row in stored], new_times),
     )
     merged = _oldest_first(aggregate(_oldest_first(interactions), names.tolist()))
-    return Person(user, known, ids[merged.items].tolist(), names[merged.actions].tolist(), merged.weights, merged.times)
+    return Person(
+        user,
+        known,
+        ids[merged.items].tolist(),
+        names[merged.actions].tolist(),
+        merged.weights,
+        merged.times,
+        merged.counts,
+    )
 
 
 def _oldest_first(interactions: Interactions) -> Interactions:

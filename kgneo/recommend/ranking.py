@@ -44,6 +44,8 @@ class Ranker:
     person: Person
     selection: Selection
     excluded: set[str]
+    # Whether to list nothing but the person's own likes.
+    own_only: bool = False
     # Set by `candidates`, where they all lie in a domain that is new to the user.
     _transfer: Transfer | None = None
 
@@ -63,8 +65,9 @@ class Ranker:
         stored_facts = Matrix(self.catalogue.rows[np.maximum(older, 0)].multiply((older >= 0)[:, None]))
         facts = Matrix(sparse.vstack([stored_facts, self._live_facts(self.sources[-LIVE_HISTORY:])], format="csr"))
         facts.eliminate_zeros()
-        history = History.of(rows, self.person.weights[-MAX_HISTORY:], self.person.times[-MAX_HISTORY:], facts)
-        history.user = self.person.user
+        person, latest = self.person, slice(-MAX_HISTORY, None)
+        history = History.of(rows, person.weights[latest], person.times[latest], facts, person.counts[latest])
+        history.user, history.in_session = person.user, bool(person.stated)
         history.stated = self._stated_preferences(history.values)
         return history
 
@@ -89,6 +92,8 @@ class Ranker:
         """The ids of the best items that are not excluded, and pass the filter."""
         scores, excluded = scores.astype(float), self.catalogue.numbers_of(self.excluded)
         scores[excluded[excluded >= 0]] = -np.inf
+        if self.own_only:
+            scores[~np.isin(np.arange(len(scores)), self.history.items)] = -np.inf
         order = best(scores, len(scores) if self.selection else count)
         ids = [self.catalogue.ids[row] for row in order[np.isfinite(scores[order])].tolist()]
         return self.selection.first(self.store, ids, count) if self.selection else ids
@@ -97,7 +102,7 @@ class Ranker:
         """The best items on stored facts; and, if the model may lack some, the entities near the user's likes."""
         _, ids = self._retrieve(count)
         graph_has_changed = self.model.entities != entity_count(self.store)
-        if graph_has_changed or (self.selection.typed and len(ids) < count):
+        if not self.own_only and (graph_has_changed or (self.selection.typed and len(ids) < count)):
             labels = self.model.items.labels
             near = nearby.candidates(self.store, self.person, self.selection, labels)
             if graph_has_changed:

@@ -12,7 +12,9 @@ from kgneo.language.messages import message
 from kgneo.plans.selection import Selection
 from kgneo.queries import query
 from kgneo.recommend import diversity, nearby, wording
+from kgneo.recommend.history import MAX_HISTORY
 from kgneo.recommend.model import Recommender, recommender
+from kgneo.recommend.person import Person
 from kgneo.recommend.ranking import Ranker
 from kgneo.recommend.request import TRAINED, Request, person_of, resolve_ids
 from kgneo.recommend.terms import Explained, Term
@@ -33,12 +35,14 @@ LIKE_TIE_BREAK = 1e-9
 def recommend(store: Store, request: Request, k: int, selection: Selection) -> Recommendations:
     notes: list[str] = []
     person, model = person_of(store, request, notes), recommender(store, notes)
-    excluded = {*person.ids, *resolve_ids(store, request.skip, notes, needed=False)}
+    excluded = {*_own_excluded(store, request, person, model), *resolve_ids(store, request.skip, notes, needed=False)}
     if model is None and person.liked:
         model = nearby.recommender_without_log(store, person, selection)
-    ranker = Ranker(store, model, person, selection, excluded) if model else None
+    ranker = Ranker(store, model, person, selection, excluded, request.repeats == "only") if model else None
     likes_are_unknown = ranker is not None and log.live_state(store).size > 0 and not ranker.knows_a_like
     fallback = not person.liked or likes_are_unknown
+    if request.repeats == "only" and set(person.liked) <= excluded:
+        return Recommendations([], False, notes=[*notes, message("recommend.nothing_to_repeat")])
     if fallback and request.user is not None:
         notes.append(message("recommend.hot_for_user", user=request.user))
     elif fallback and request.like:
@@ -60,6 +64,19 @@ def recommend(store: Store, request: Request, k: int, selection: Selection) -> R
         (item,) = resolve_ids(store, [request.why_not], notes)
         answer.why_not = lister.why_not(item)
     return answer
+
+
+def _own_excluded(store: Store, request: Request, person: Person, model: Recommender | None) -> set[str]:
+    """The person's items that the list must not hold. Where it has repeats, their earlier likes may come again."""
+    if request.repeats == "auto":
+        is_blend = request.method == "default" and default_method(store) == "default"
+        has_repeats = is_blend and model is not None and model.blend.repeats
+    else:
+        has_repeats = request.repeats != "never"
+    if not has_repeats or model is None:
+        return set(person.ids)
+    repeatable = set(person.liked) & set(person.ids[-MAX_HISTORY:]) & model.items.catalogue.numbers.keys()
+    return set(person.ids) - repeatable | person.stated
 
 
 def default_method(store: Store) -> str:
@@ -109,7 +126,8 @@ class Lister:
         names = entities.names(self.store, list(wanted), lang or "")
         first_name = names.get(ranked[0].id, "") if ranked else ""
         words = wording.Wording(relations(self.store), names, lang or language(first_name))
-        return [words.result(item.id, item.terms, sources) for item in ranked if item.id in names]
+        bought = self.ranker.person.bought if self.ranker else set()
+        return [words.result(item.id, item.terms, sources, bought) for item in ranked if item.id in names]
 
     def why_not(self, item: str) -> WhyNot:
         if item in self.excluded:

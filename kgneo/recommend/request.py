@@ -18,6 +18,8 @@ FITTED = ("vsm", "metapath", "pagerank", "embedding", "itemknn", "mf", "ease")
 TRAINED = ("bge", "ges", "eges", "m2grl", "irgan", "irgan-pairwise")
 METHODS = ("default", *FITTED, *TRAINED)
 _CODE = re.compile(r"[\w./:-]*\d[\w./:-]*", re.ASCII)
+# What becomes of the items that the user has had. With "auto", the log decides.
+REPEATS = ("auto", "allow", "only", "never")
 
 
 @dataclass
@@ -31,9 +33,11 @@ class Request:
     offset: int = 0
     why_not: str | None = None
     language: str | None = None
+    repeats: str = "auto"
 
     def __post_init__(self) -> None:
         self.method = chosen("--method", self.method, METHODS)
+        self.repeats = chosen("--repeats", self.repeats, REPEATS)
         if not 0 <= self.diversity <= 1:
             raise InputError(message("recommend.bad_diversity", given=self.diversity))
         if not 0 <= self.offset <= limits.RESULTS:

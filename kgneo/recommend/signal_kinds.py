@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 MARGIN = 0.02
 FREE = (-np.inf, np.inf)
 NON_NEGATIVE = (0.0, np.inf)
+NON_POSITIVE = (-np.inf, 0.0)
 POSITIVE = (MARGIN, np.inf)
 NEGATIVE = (-np.inf, -MARGIN)
 
@@ -28,7 +29,8 @@ class Group(Flag):
     COLLABORATIVE = auto()  # Other users' behaviour, and this user's.
     CONTENT = auto()  # The item's facts, and this user's history.
     ITEM = auto()  # The item alone: it is the same for every user.
-    ALL = COLLABORATIVE | CONTENT | ITEM
+    REPEAT = auto()  # What this user did with this very item.
+    ALL = COLLABORATIVE | CONTENT | ITEM | REPEAT
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +40,7 @@ class Signal:
     prior:  the weight before tuning, and the one that tuning shrinks towards.
     bounds: of the tuned weight; None keeps the weight at its prior.
     reason: the kind of reason that the term is added to. Its text is `reason_KIND` in catalogue/recommend.toml.
+    by_time_only: it keeps its prior unless the log is cut by time. In any other split, it would see the future.
     """
 
     name: str
@@ -45,6 +48,7 @@ class Signal:
     bounds: tuple[float, float] | None
     reason: str
     group: Group
+    by_time_only: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,3 +94,13 @@ class ComputedSignal(Signal):
     """Any other function of the user and the candidates. `compute` gives an array (candidates,)."""
 
     compute: Callable[["Query", "Candidates"], Column]
+
+
+@dataclass(frozen=True, kw_only=True)
+class RepeatSignal(Signal):
+    """A number for each item of the history, from `compute`. It is 0 for a candidate that the user has not had."""
+
+    compute: Callable[["Query"], Column]
+    reason: str = "repeat"
+    group: Group = Group.REPEAT
+    by_time_only: bool = True

@@ -24,6 +24,10 @@ class Case(NamedTuple):
     seen: Column
     test: Interactions
 
+    def barred(self, repeats: bool) -> Column:
+        """The items that a list must not hold. With `repeats`, it may hold the history's likes."""
+        return np.setdiff1d(self.seen, self.history.items[self.history.weights > 0]) if repeats else self.seen
+
 
 def by_user_and_time(interactions: Interactions) -> Interactions:
     """Where times tie or are missing, the order is that of a hash, so that it says nothing."""
@@ -59,7 +63,7 @@ def cases(catalogue: Catalogue, train: Interactions, test: Interactions) -> Iter
     users = np.unique(test.users)
     for past, future in zip(_by_user(train, users), _by_user(test, users), strict=True):
         latest = past[-MAX_HISTORY:]
-        history = History.of(latest.items, latest.weights, latest.times, catalogue.rows[latest.items])
+        history = History.of(latest.items, latest.weights, latest.times, catalogue.rows[latest.items], latest.counts)
         yield Case(history, past.items, future)
 
 

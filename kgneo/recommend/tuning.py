@@ -1,7 +1,10 @@
-"""Fit the blend's weights to the user's own log: from each user's earlier likes, predict the later ones."""
+"""Fit the blend's weights to the user's own log: from each user's earlier likes, predict the later ones.
+
+It serves the logs that `time_tuning.py` cannot cut by time.
+"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +15,7 @@ from kgneo.maths.arrays import Column
 from kgneo.maths.listwise import fit_listwise
 from kgneo.maths.top import best
 from kgneo.recommend import blend, splitting
-from kgneo.recommend.blend import COLD, PRIOR_WEIGHTS, SHORT_HISTORY, SHORT_HISTORY_LIKES, WARM, Blend, Query
+from kgneo.recommend.blend import COLD, PRIOR_WEIGHTS, REPEAT, SHORT_HISTORY, SHORT_HISTORY_LIKES, WARM, Blend, Query
 from kgneo.recommend.catalogue import Catalogue
 from kgneo.recommend.history import LIKES, History
 from kgneo.recommend.signal_kinds import Group
@@ -74,12 +77,12 @@ class ColdFold:
 
     def example(self, history: History, case: Case) -> Example:
         is_hidden = history.known & self.hidden[history.items]
-        visible = History(history.items, np.where(is_hidden[:, None], 0, history.views), history.facts)
+        visible = replace(history, views=np.where(is_hidden[:, None], 0, history.views))
         return _example(self.model.query(visible), self.items, case, Group.CONTENT | Group.ITEM)
 
 
 def tune(catalogue: Catalogue, interactions: Interactions) -> Column:
-    """(3, signals) the weights that make the held-out likes likeliest, under a softmax over each user's candidates."""
+    """(rows, signals) the weights that make the held-out likes likeliest, under a softmax over each user's items."""
     train, test = splitting.hold_out(interactions, MAX_USERS, MAX_HELD_OUT_LIKES)
     if not splitting.enough_to_tune(test):
         return PRIOR_WEIGHTS
@@ -93,6 +96,7 @@ def tune(catalogue: Catalogue, interactions: Interactions) -> Column:
         # The cold row serves both kinds of history, so here it is the warm items that move.
         short_pairs = training.pairs[SHORT_HISTORY]
         weights[SHORT_HISTORY, bias] -= _cold_offset(weights[SHORT_HISTORY], weights[COLD], short_pairs)
+    weights[REPEAT] = weights[WARM]
     return weights
 
 
@@ -151,8 +155,8 @@ def _example(query: Query, pool: Column, case: Case, groups: Group = Group.ALL) 
 
 def _fit_weights(examples: Sequence[Example]) -> Column:
     """(signals,) a user with n held-out likes among the candidates counts √n times."""
-    tuned = [column for column, signal in enumerate(SIGNALS) if signal.bounds]
-    lower, upper = np.transpose([signal.bounds for signal in SIGNALS if signal.bounds])
+    tuned = [column for column, signal in enumerate(SIGNALS) if signal.bounds and not signal.by_time_only]
+    lower, upper = np.array([SIGNALS[column].bounds for column in tuned]).T
     # A softmax ignores what a list's rows share. Taking it out keeps float32 precise.
     lists = [((features - features.mean(0))[:, tuned], liked / np.sqrt(liked.sum())) for features, liked in examples]
     weights = PRIOR.copy()

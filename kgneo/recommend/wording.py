@@ -1,11 +1,11 @@
 """Terms as reasons, in the reader's language. The texts are in catalogue/recommend.toml."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import reduce
 
 from kgneo.language.messages import message, say
 from kgneo.language.wording import sentence
-from kgneo.recommend.catalogue import INCOMING, LINK, LINK_SEPARATOR, OUTGOING, TAG, WORDS, Value, is_relation
+from kgneo.recommend.catalogue import INCOMING, LINK, LINK_SEPARATOR, OUTGOING, TAG, Value, is_relation
 from kgneo.recommend.terms import NO_SOURCE, Term
 from kgneo.results import Fact, Reason, Result
 from kgneo.store.neighbourhood import Slot
@@ -22,7 +22,11 @@ _ROLES = {
     "acted in": "actor",
     "based on": "source",
 }
-_SAME_MESSAGES = {WORDS: "recommend.same_word", TAG: "recommend.same_tag"}
+# Sums of small parts. They tell a reader nothing, so they follow the other reasons in an item's favour.
+_REMAINDERS = ("other facts", "rest")
+# The kinds that have a text of their own where they count against an item, and where a purchase is behind them.
+_TWO_SIDED = ("popularity", "recency", "repeat")
+_OF_PURCHASES = ("repeat", "behaviour")
 
 
 def reason_text(kind: str, language: str, **values: object) -> str:
@@ -45,20 +49,24 @@ class Wording:
     def __init__(self, relations: Relations, names: Mapping[str, str], language: str) -> None:
         self._relations, self._names, self._language = relations, names, language
 
-    def result(self, item: str, terms: Sequence[Term], history: Sequence[str]) -> Result:
-        """Facts come first, since they say most to a person; then the rest by size. `history` holds the sources."""
-        facts = [term for term in terms if term.kind == "fact"]
-        others = sorted((term for term in terms if term.kind != "fact"), key=lambda term: -term.value)
-        reasons = [self._reason(item, term, history) for term in facts + others]
+    def result(self, item: str, terms: Sequence[Term], history: Sequence[str], bought: Container[str] = ()) -> Result:
+        """The largest cause comes first. `history` holds the terms' sources, and `bought` the user's purchases."""
+        ordered = sorted(terms, key=lambda term: (term.value <= 0, term.kind in _REMAINDERS, -term.value))
+        reasons = [self._reason(item, term, history, bought) for term in ordered]
         return Result(item, self._name(item), sum(reason.value for reason in reasons), reasons)
 
     def _name(self, entity: str) -> str:
         return self._names.get(entity, entity)
 
-    def _reason(self, item: str, term: Term, history: Sequence[str]) -> Reason:
+    def _reason(self, item: str, term: Term, history: Sequence[str], bought: Container[str]) -> Reason:
         source = "" if term.source == NO_SOURCE else history[term.source]
         if term.shared is None:
-            return Reason(term.kind, reason_text(term.kind, self._language, source=self._name(source)), term.value)
+            variant = term.kind
+            if term.kind in _TWO_SIDED and term.value < 0:
+                variant += " against"
+            elif term.kind in _OF_PURCHASES and (source or item) in bought:
+                variant += " bought"
+            return Reason(term.kind, reason_text(variant, self._language, source=self._name(source)), term.value)
         if fact := self._fact_between(item, source, term.shared):
             text, facts = sentence(fact, self._language), [fact]
         else:
@@ -91,6 +99,6 @@ class Wording:
         if property_name.startswith(OUTGOING) and self._relations.is_isa(relation):
             key = "recommend.same_kind"
         else:
-            key = _SAME_MESSAGES.get(property_name, "recommend.same_value")
+            key = "recommend.same_tag" if property_name == TAG else "recommend.same_value"
         name = self._relations.name(relation, self._language) if relation else ""
         return say(key, self._language, name=_ROLES.get(name, name), value=value, source=self._name(source)), facts

@@ -12,7 +12,7 @@ from kgneo.events.interactions import Interactions
 from kgneo.recommend import blend, signals, splitting, tuning
 from kgneo.recommend.catalogue import Catalogue
 from kgneo.recommend.history import DISLIKES, LIKES, RECENT_LIKES, History
-from kgneo.recommend.signal_kinds import FactSignal, Group
+from kgneo.recommend.signal_kinds import FactSignal, Group, RepeatSignal
 from kgneo.recommend.signals import COLUMNS, SIGNALS
 from kgneo.recommend.terms import explain
 from kgneo.recommend.wording import reason_text
@@ -39,19 +39,27 @@ def interactions():
     for user in range(80):
         for item in rng.sample(range(WARM_ITEMS), 14):
             is_like = rng.random() < (0.9 if item % 3 == user % 3 else 0.2)
-            rows.append((user, item, 0, rng.choice((0.8, 1.0)) if is_like else -0.6, 1, rng.uniform(0, 300 * HOUR)))
+            rows.append(
+                (user, item, 0, rng.choice((0.8, 1.0)) if is_like else -0.6, 1 + user % 2, rng.uniform(0, 300 * HOUR))
+            )
     return splitting.by_user_and_time(Interactions(*map(np.array, zip(*rows, strict=True))))
 
 
 @pytest.fixture(scope="module")
 def model(catalogue, interactions):
-    """With random weights, so that no signal hides behind a prior of 0, and the three rows differ."""
-    return blend.fit(catalogue, interactions, np.random.default_rng(0).normal(size=(3, len(SIGNALS))))
+    """With random weights, so that no signal hides behind a prior of 0, and the rows differ."""
+    return blend.fit(catalogue, interactions, np.random.default_rng(0).normal(size=(len(blend.ROWS), len(SIGNALS))))
 
 
 def history_of(catalogue, weights):
     items = np.array(list(weights))
-    history = History.of(items, np.array(list(weights.values())), np.arange(len(items)), catalogue.rows[items])
+    history = History.of(
+        items,
+        np.array(list(weights.values())),
+        (290.0 + np.arange(len(items))) * HOUR,
+        catalogue.rows[items],
+        1 + items % 4,
+    )
     history.stated = {int(history.values[-1]): -1.0}
     return history
 
@@ -86,6 +94,33 @@ def plain_features(model, interactions, history, item):
     def factors(view):
         return sum(views[view] * model.item_factors[source] @ predicted_factors for source, views in past)
 
+    def direction(vector):
+        return vector / (np.linalg.norm(vector) + 1e-6)
+
+    def newness(half_life):
+        return 0.5 ** ((now - min(like_times, default=now)) / half_life) * len(like_times) / (len(like_times) + 3)
+
+    likes = interactions.likes()
+    ages = [
+        time - likes.times[likes.items == other].min() for other, time in zip(likes.items, likes.times, strict=True)
+    ]
+    taste = sum(views[LIKES] * direction(model.item_factors[source]) for source, views in past)
+    own = {signal.name: 0 for signal in SIGNALS if isinstance(signal, RepeatSignal)}
+    for position in np.flatnonzero((history.items == item) & (history.weights > 0)):
+        count, age = history.counts[position], model.now - history.times[position]
+        own = {
+            "had_before": 1,
+            "own_count": math.log(count),
+            "own_share": count / max(history.counts),
+            "own_weight": history.weights[position],
+            "own_habit": math.log(count) * 0.5 ** (age / (720 * HOUR)),
+            "user_breadth": -math.log(len(past)),
+            "user_loyalty": (sum(history.counts > 1) + 0.5) / (len(past) + 2),
+            "user_absence": math.log(1 + (model.now - max(history.times)) / (720 * HOUR)),
+        }
+        for name, hours in {"1_hour": 1, "1_day": 24, "7_days": 168, "30_days": 720, "120_days": 2880}.items():
+            own[f"own_{name}"] = 0.5 ** (age / (hours * HOUR))
+
     warm_likes = sum(source < WARM_ITEMS and views[LIKES] > 0 for source, views in past)
     return warm_likes, {
         "ease": neighbours("ease", LIKES),
@@ -100,10 +135,22 @@ def plain_features(model, interactions, history, item):
         "popularity": math.log(1 + len(like_times)),
         "popularity_6_hours": decayed(6 * HOUR),
         "popularity_7_days": decayed(7 * 24 * HOUR),
+        "popularity_20_minutes": decayed(HOUR / 3),
+        "popularity_1_hour": decayed(HOUR),
+        "popularity_1_day": decayed(24 * HOUR),
+        "popularity_30_days": decayed(720 * HOUR),
+        "newness_1_day": newness(24 * HOUR),
+        "newness_30_days": newness(720 * HOUR),
+        "staleness": math.log(1 + (now - max(like_times, default=now)) / (np.median(ages) / 16)),
+        "repeat_rate": sum(likes.counts[likes.items == item] > 1) / (len(like_times) + 5),
+        "factor_cosine": direction(model.item_factors[item]) @ direction(taste),
+        **own,
         "approval": math.log((len(like_times) + 3) / (len(rows) + 3)),
         "bias": 1,
         "predicted_popularity": predicted_popularity,
-        "fact_count": math.log(1 + np.count_nonzero(facts[item])),
+        "fact_count": math.log(
+            1 + sum(np.count_nonzero(facts[:, value]) <= ITEMS / 2 for value in facts[item].nonzero()[0])
+        ),
         **{f"property_{slot}": cosines(LIKES, catalogue.groups == slot) for slot in range(16)},
         "facts_recent": cosines(RECENT_LIKES),
         "facts_disliked": cosines(DISLIKES),
@@ -122,16 +169,19 @@ def test_features_and_scores_match_a_plain_twin(catalogue, interactions, model, 
         warm_likes, plain = plain_features(model, interactions, history, item)
         assert dict(zip(COLUMNS, features[item], strict=True)) == pytest.approx(plain, abs=1e-5)
         row = blend.SHORT_HISTORY if warm_likes <= 3 else blend.WARM
-        weights = model.weights[row if item < WARM_ITEMS else blend.COLD]
+        row = row if item < WARM_ITEMS else blend.COLD
+        weights = model.weights[blend.REPEAT if plain["had_before"] else row]
         assert scores[item] == pytest.approx(sum(weights[COLUMNS[key]] * plain[key] for key in plain), abs=1e-4)
 
 
 @pytest.mark.parametrize("name", HISTORIES)
 @pytest.mark.parametrize("groups", [Group.ALL, Group.CONTENT])
 def test_reasons_add_up_to_the_score(catalogue, model, name, groups):
-    query, items = model.query(history_of(catalogue, HISTORIES[name])), np.array([29, 2, 15, 8, 24])
+    query, items = model.query(history_of(catalogue, HISTORIES[name])), np.array([29, 2, 15, 8, 24, 6])
     totals = [sum(term.value for term in terms) for terms in explain(query, model.candidates(items), groups)]
-    assert totals == pytest.approx(query.scores(groups=groups)[items], abs=1e-4)
+    popular = [signal.reason in ("popularity", "recency") for signal in SIGNALS]
+    average = query.features(model.all_items, groups)[:WARM_ITEMS].mean(0) @ (model.weights[query.warm_row] * popular)
+    assert totals == pytest.approx(query.scores(groups=groups)[items] - average, abs=1e-4)
 
 
 def test_an_unknown_item_scores_as_a_cold_one_with_its_facts(catalogue, model):

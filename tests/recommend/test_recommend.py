@@ -16,9 +16,12 @@ def ids(found):
 
 def test_reasons_name_facts_in_both_languages(demo):
     found = {one.id: one for one in demo.recommend(like="Inception")}
-    assert found["titanic"].reasons[0].text == "same star as Inception: Leonardo DiCaprio"
-    assert found["matrix"].reasons[0].text.startswith("same genre")
-    director = next(one for one in found["dunkirk"].reasons[:2] if one.text.startswith("same director"))
+    assert "same star as Inception: Leonardo DiCaprio" in [reason.text for reason in found["titanic"].reasons]
+    assert found["matrix"].reasons[1].text.startswith("same genre")
+    for result in found.values():
+        named = [reason.value for reason in result.reasons if reason.kind != "other facts"]
+        assert named == sorted(named, reverse=True)
+    director = next(one for one in found["dunkirk"].reasons[:3] if one.text.startswith("same director"))
     assert [(fact.head, fact.tail) for fact in director.facts] == [("dunkirk", "nolan"), ("inception", "nolan")]
     assert "导演相同" in str(demo.recommend(like="盗梦空间", where="director=Nolan")[0].reasons)
 
@@ -46,7 +49,7 @@ def test_dislikes_diversity_and_why_not(demo):
         < usual[ids(usual).index("memento")].score
     )
     varied = demo.recommend(like="Inception", diversity=1, k=4)
-    of_the_genre = [sum("same genre" in one.reasons[0].text for one in list(own)[:4]) for own in (varied, usual)]
+    of_the_genre = [sum("same genre" in str(one.reasons) for one in list(own)[:4]) for own in (varied, usual)]
     assert of_the_genre[0] < of_the_genre[1]
     assert ids(demo.recommend(like="Inception", diversity=1, k=2, offset=2)) == ids(varied)[2:]
     assert demo.recommend(like="Inception", why_not="Hero").why_not.rank == ids(usual).index("hero") + 1

@@ -27,6 +27,9 @@ class RecommendCommands(Base):
         like: Like = (),
         dislike: Annotated[Texts, Option("For someone who dislikes these.", "ITEM", greedy=True)] = (),
         skip: Annotated[Texts, Option("Leave these out.", "ITEM", greedy=True)] = (),
+        repeats: Annotated[
+            str, Option("The user's own items: only (buy again), never (something new), allow, or auto, by the log.")
+        ] = "auto",
         all: Annotated[bool, Option("Write every user's list to the graph.", local=True)] = False,
         method: Annotated[
             str,
@@ -61,7 +64,16 @@ class RecommendCommands(Base):
         from kgneo.recommend.request import Request
 
         request = Request(
-            user, many(like), many(dislike), many(skip), method, diversity, offset, why_not, language_of(language)
+            user,
+            many(like),
+            many(dislike),
+            many(skip),
+            method,
+            diversity,
+            offset,
+            why_not,
+            language_of(language),
+            repeats,
         )
         placing = Placing(many(pin), many(boost), many(bury), many(new), boost_by, new_share)
         if all and placing:
