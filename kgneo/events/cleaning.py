@@ -10,9 +10,13 @@ from kgneo.events.events import Events
 from kgneo.events.rules import Rules
 from kgneo.parallel import Map
 
-DAY = 86_400_000
+HOUR = 3_600_000
+DAY = 24 * HOUR
 WINDOW_DAYS = 90
 LONE_DAYS = 30
+# At most so many events are stray, after a silence of so many times the log's longest, and of a day at least.
+STRAY_EVENTS = 100
+SILENCE_TIMES = 3
 PART_EVENTS = 2_000_000
 # Someone who places an order for so many clicks is a customer, however much they click.
 CLICKS_TO_AN_ORDER = 100
@@ -45,13 +49,26 @@ SELECT item, min(day) * {DAY} AS since FROM (
 WHERE $edits > 0 AND edits > $edits GROUP BY ALL"""
 
 # A wrong clock must not move the log's end, from which heat is measured. The end passes over the events that are in
-# the future, unless most are, and those of one user that come long after all the others', if they are few.
+# the future, unless most are, those of one user that come long after all the others', if they are few; and a few
+# by anyone, such as test clicks, that follow an unusual silence.
 _END = f"""CREATE OR REPLACE TABLE ending AS
 WITH usual AS (
     SELECT "user", time FROM events
     WHERE time <= $soon OR (SELECT avg((time > $soon)::INTEGER) > 0.5 FROM events) AND time IS NOT NULL),
-others AS (SELECT max(time) + {LONE_DAYS * DAY} AS late FROM usual GROUP BY "user" ORDER BY late DESC LIMIT 1 OFFSET 1)
-SELECT CASE WHEN avg((time > late)::INTEGER) < 0.01 THEN max(time) FILTER (time <= late) ELSE max(time) END AS ending
+others AS (SELECT max(time) + {LONE_DAYS * DAY} AS late FROM usual GROUP BY "user" ORDER BY late DESC LIMIT 1 OFFSET 1),
+latest AS (
+    SELECT time, lead(time) OVER backwards AS previous, row_number() OVER backwards AS events
+    FROM (SELECT time FROM usual ORDER BY time DESC LIMIT {STRAY_EVENTS + 1}) WINDOW backwards AS (ORDER BY time DESC)),
+silences AS (
+    SELECT (hour - lag(hour) OVER (ORDER BY hour)) * {HOUR} AS silence
+    FROM (SELECT DISTINCT time // {HOUR} AS hour FROM usual WHERE time <= (SELECT min(time) FROM latest))),
+before_strays AS (
+    SELECT min(previous) FROM latest
+    WHERE events < 0.01 * (SELECT count(*) FROM usual) AND time - previous > (
+        SELECT least(greatest({SILENCE_TIMES} * max(silence), {DAY}), {LONE_DAYS * DAY}) FROM silences))
+SELECT least(
+    CASE WHEN avg((time > late)::INTEGER) < 0.01 THEN max(time) FILTER (time <= late) ELSE max(time) END,
+    (FROM before_strays)) AS ending
 FROM usual LEFT JOIN others ON true"""
 
 # `void` is when a user or item passed its limit: a question about an earlier time still counts its events.

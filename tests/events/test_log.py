@@ -165,6 +165,15 @@ def test_heat_is_not_swayed_by_one_user_a_wrong_clock_or_regretted_clicks(graph)
     assert [graph.trending(method=method)[0].id for method in ("pagerank", "newton")] == ["liked"] * 2
 
 
+@pytest.mark.parametrize("days_later", [3, 900])
+def test_a_few_test_clicks_leave_an_old_log_its_heat(graph, days_later):
+    graph.load(events=[event(f"u{n}", f"story{n // 100}", 600 * n) for n in range(600)])
+    before = [(result.id, result.score) for result in graph.trending()]
+    graph.load(events=[event(f"tester{n}", "story0", (5 + days_later) * DAY + n) for n in range(4)])
+    assert graph.build().counts["late events moved to the log's end"] == 4
+    assert [(result.id, result.score) for result in graph.trending()] == before
+
+
 def test_a_removed_item_stays_removed_and_an_adopted_node_takes_its_clicks(graph, cypher):
     rows = [event("u", item, 0) for item in ("1", "2")]
     graph.load(events=rows)
