@@ -75,7 +75,8 @@ class Example(NamedTuple):
 def tune(catalogue: Catalogue, timeline: Timeline, task: Task) -> tuple[Column, Task]:
     """The weights (rows, signals); and the task, which names a rule if the weights are that rule's."""
     moments = timeline.moments(task.horizon)
-    by_cut, sessions = [], []
+    by_cut: list[list[Example]] = []
+    sessions: list[Example] = []
     for number, moment in enumerate(moments):
         cut = timeline.cut(moment, task)
         if not len(cut.targets):
