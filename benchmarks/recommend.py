@@ -8,6 +8,7 @@ from itertools import product
 
 import numpy as np
 from datasets import graph_of, report, rows, scratch, sections, sized, timed
+from next_visit import next_visit
 from scipy import sparse
 
 from kgneo.events.interactions import Interactions
@@ -284,5 +285,5 @@ def large(_):
 
 
 if __name__ == "__main__":
-    tables = (large, films, cold, irgan, books, across, baskets, embeddings)
+    tables = (large, next_visit, films, cold, irgan, books, across, baskets, embeddings)
     sections(__doc__, **{one.__name__: one for one in tables})
