@@ -59,6 +59,7 @@ def test_too_many_columns(staged, write):
             staged(entities=path)
 
 
+@pytest.mark.slow
 def test_many_columns_below_the_limit(staged, write):
     names = ["id", "user", "item", *(f"c{at}_id" for at in range(limits.COLUMNS - 3))]
     path = write("a.csv", ",".join(names) + "\n" + ",".join(["v"] * len(names)) + "\n")

@@ -38,6 +38,7 @@ def test_attach_learns_from_the_taxonomy_and_forms_no_cycle(graph):
     assert not any(one.id.startswith("c") for one in graph.attach("cheese", k=100))
 
 
+@pytest.mark.slow
 def test_the_tagger_finds_new_terms_by_what_stands_around_them():
     rng, known = random.Random(0), {"kettle", "toaster", "blender", "juicer", "grill", "mixer"}
     texts = [
