@@ -3,60 +3,58 @@
 import re
 
 from kgneo.language.fold import has_han, words
-from kgneo.language.words import STOP_WORDS
+from kgneo.language.inflection import PREPOSITIONS, is_past, is_plural
+from kgneo.language.messages import say
+from kgneo.language.relation_names import parse_name
 from kgneo.results import Fact
+
+_YEAR_OR_DATE = re.compile(r"(\d\d? \w+ )?[12]\d{3}(-\d\d-\d\d)?")
+# What the head did itself, and did not undergo, on a date.
+_INTRANSITIVE = ("died", "left", "started", "ended", "retired", "joined", "opened", "closed")
 
 
 def sentence(fact: Fact, language: str) -> str:
     """`Inception's director is Nolan`, `Keanu acted in The Matrix`, `To Live is based on To Live`."""
-    head, name, tail = fact.head_name, fact.relation_name, fact.tail_name
-    if language == "zh" and has_han(name):
-        return (
-            f"{head}{name}{tail}" if name.endswith(("于", "自", "一种", "包含", "包括")) else f"{head}的{name}是{tail}"
-        )
-    group, colon, name = name.rpartition(": ")
-    return _english(head, name, tail) + f" ({group})" * bool(colon)
+    return statement(fact.head_name, fact.relation_name, fact.tail_name, language)
 
 
-def _english(head: str, name: str, tail: str) -> str:
+def statement(head: str, name: str, tail: str, language: str, several: bool = False) -> str:
+    """That a relation of this name joins a head to a tail, or to `several`."""
+    if not has_han(name):
+        group, colon, name = name.rpartition(": ")
+        text = _english(head, name, tail, several)
+        return f"{text} ({group})" if colon else text
+    return say(f"sentences.fact_{parse_name(name).shape}", language, head=head, name=name, tail=tail)
+
+
+def _english(head: str, name: str, tail: str, several: bool) -> str:
     parts = words(name)
-    if not parts or parts[0] in ("is", "has", "was"):
-        return f"{head} {name} {tail}"
-    if (
-        (when := _DATE.fullmatch(tail))
-        and (parts[0] in _PAST or parts[0].endswith("ed"))
-        and parts[-1] not in STOP_WORDS
-    ):
-        passive = len(parts) == 1 and parts[0] not in _INTRANSITIVE
-        return f"{head} {'was ' * passive}{name} {'on' if when[1] or when[2] else 'in'} {tail}"
-    open_ended = parts[-1] in STOP_WORDS and parts[-1] != "s"
-    if actor(parts) == "head" and not (open_ended and parts[0] in _STATES):
-        return f"{head} {name} {tail}"
-    if open_ended or parts in (["starring"], ["featuring"]):
-        return f"{head} is {name} {tail}"
-    plural = parts[-1].endswith("s") and not parts[-1].endswith(("ss", "us", "is"))
-    return f"{head}'{'' if head.endswith('s') else 's'} {name} {'include' if plural else 'is'} {tail}"
+    date = _YEAR_OR_DATE.fullmatch(tail)
+    if date and parts and is_past(parts[0]) and parts[-1] not in PREPOSITIONS:
+        verb = f"was {name}" if len(parts) == 1 and parts[0] not in _INTRANSITIVE else name
+        return f"{head} {verb} {'on' if date[1] or date[2] else 'in'} {tail}"
+    shape = parse_name(name).shape
+    if shape == "noun" and parts:
+        owner = head + ("'" if head.endswith("s") else "'s")
+        verb = "include" if is_plural(parts[-1]) else "is"
+        return f"{owner} {name} {'includes' if several and verb == 'is' else verb} {tail}"
+    if parts in (["starring"], ["featuring"]):
+        return f"{head} {'stars' if parts == ['starring'] else 'features'} {tail}"
+    return f"{head} is {name} {tail}" if shape == "state" else f"{head} {name} {tail}"
 
 
-_DATE = re.compile(r"(\d\d? \w+ )?[12]\d{3}(-\d\d-\d\d)?")
-_PAST, _INTRANSITIVE = ("born", "left", "built", "written"), ("died", "left", "started", "ended", "retired", "joined")
-_STATES = ("based", "located", "related", "married", "nominated", "known", "used", "registered", "honored")
-
-
-def actor(name: list[str]) -> str:
-    """Who acts in a relation of this name: "head" for `acted in`, "tail" for `director` and `directed by`."""
-    if name[-1:] == ["by"] or (name and name[-1].endswith(("er", "or", "ers", "ors", "者", "人"))):
-        return "tail"
-    first = name[0] if name else ""
-    verb = first.endswith("ed") or first in _IRREGULAR or (first.endswith("s") and name[-1] in STOP_WORDS)
-    return "head" if verb else ""
-
-
-_IRREGULAR = frozenset("wrote won made built led bought sold taught knows follows owns likes contains".split())
+def listed(names: list[str], language: str, total: int = 0, conjunction: str = "and") -> str:
+    """`A, B and C`; or, where there are more in all, `A, B and 5 more`."""
+    comma = say("sentences.comma", language)
+    if total > len(names):
+        return say("sentences.and_more", language, names=comma.join(names), more=total - len(names), total=total)
+    if len(names) < 2:
+        return "".join(names)
+    return say(f"sentences.{conjunction}", language, first=comma.join(names[:-1]), last=names[-1])
 
 
 def joined(sentences: list[str], language: str) -> str:
-    return ("；" if language == "zh" else "; ").join(sentences)
+    return say("sentences.semicolon", language).join(sentences)
 
 
 def duration(seconds: float, language: str) -> str:

@@ -4,13 +4,15 @@ import re
 import threading
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kgneo.language import vectors
 from kgneo.language.fold import has_han, words
-from kgneo.language.wording import actor
+from kgneo.language.inflection import is_doer
+from kgneo.language.relation_names import parse_name
 from kgneo.language.words import STOP_WORDS, content_words, spell_out, stem
 from kgneo.linking import weights
 from kgneo.store import models
@@ -58,6 +60,9 @@ class Knowledge:
         self.answer_weights: dict[str, dict[str, float]] = weights.ANSWER | trained.data.get("answer", {})
         # For each slot, the weight of each word of a question.
         self.learnt: dict[str, dict[str, float]] = trained.data.get("words", {})
+        # For each wording that `train search` found: its senses, each a term and whether it names the head.
+        self.taught: dict[str, list[list[Any]]] = trained.data.get("wordings", {})
+        self.framing: list[str] = trained.data.get("framing", [])
         self._tokens = tokens(store)
         self._wordings: dict[Slot, Wording] = {}
         self._places = {"": 0}
@@ -93,6 +98,10 @@ class Knowledge:
     def is_relation(self, word: str) -> bool:
         """Whether a word, by itself, names a relation or an attribute somewhere in the graph."""
         return _root(word) in self._relation_roots and stem(word) not in self.type_words
+
+    def cues(self, slot: Slot) -> list[str]:
+        """The words that lead up to a slot's values in the graph's own text."""
+        return list(self.lexicon.data.get("slots", {}).get(slot_key(slot), {}).get("cues", ()))
 
     def kind_words(self, concept: str) -> list[str]:
         return list(self.lexicon.data.get("kinds", {}).get(concept) or content_words(spell_out(concept)))
@@ -163,7 +172,7 @@ class Knowledge:
             phrases=["".join(words(name)) for name in names],
             centres=vectors.unit(np.array([sums[:PATH].sum(0), sums[PATH], sums[FAR]])),
             ends_inverse=owner is not None,
-            actor=actor(words(names[0])),
+            actor=_actor(names[0]),
             share=built.get("share", -2.0),
         )
 
@@ -195,6 +204,14 @@ def _schema_units(labels: list[str]) -> frozenset[str]:
 def units(found: list[str]) -> frozenset[str]:
     """The stems and Han characters of some words."""
     return frozenset(unit for word in found for unit in (word if has_han(word) else [stem(word)]))
+
+
+def _actor(name: str) -> str:
+    """Who acts in a relation of this name: "head" for `acted in`, "tail" for `director` and `directed by`."""
+    parsed = parse_name(name)
+    if parsed.is_verb and not has_han(name):
+        return "head" if parsed.by_head else "tail"
+    return "tail" if parsed.core and is_doer(parsed.core[-1]) else ""
 
 
 def knowledge(store: Store) -> Knowledge:
