@@ -5,6 +5,7 @@ from kgneo.explore import steps as explore
 from kgneo.language.messages import message
 from kgneo.linking import steps as linking
 from kgneo.recommend import steps as recommend
+from kgneo.search import steps as search
 from kgneo.steps import Job, Step
 from kgneo.store import log, models, projection
 from kgneo.store.totals import measure_totals
@@ -35,6 +36,7 @@ def write_totals(job: Job) -> None:
 STEPS = (
     Step("scores", write_scores),
     linking.LEXICON,
+    search.SCHEMA,
     Step("totals", write_totals, reads_text=True),
     explore.DOCUMENTS,
     explore.SIMILAR,
