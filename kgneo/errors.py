@@ -19,6 +19,10 @@ class NotFoundError(InputError):
     """No entity, relation or type has the given id or name."""
 
 
+class TooCostlyError(InputError):
+    """A plan would read too much of the graph."""
+
+
 class ServerError(KgneoError):
     """Neo4j cannot be started, reached or written to."""
 

@@ -15,6 +15,10 @@ COLUMNS = 16_384
 # What one entity of an XML file may expand to.
 XML_ENTITY_LENGTH = 1_000
 QUERY_LENGTH = 1_000
+# What one plan may read and how long it may run; and the parts that one given as JSON may have.
+PLAN_ROWS = 2_000_000
+PLAN_SECONDS = 5
+PLAN_PARTS = 100
 EXAMPLES = 100
 LIKES = 1_000
 TAXONOMY_TERMS = 20_000

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import neo4j
 from neo4j import exceptions
 
-from kgneo.errors import InputError, ServerError
+from kgneo.errors import InputError, ServerError, TooCostlyError
 from kgneo.language.messages import message
 from kgneo.queries import query, without_suspects
 from kgneo.server.address import Credentials
@@ -138,6 +138,17 @@ class Store:
     def read(self, text: str, /, **parameters: Any) -> list[neo4j.Record]:
         text = without_suspects(text) if self._wary else text
         return self._read_with_bookmark(text, parameters, self.timeout)[0]
+
+    def read_within(self, seconds: float, text: str, parameters: dict[str, Any]) -> list[neo4j.Record]:
+        """As `read`, for a query that a user has shaped, and that the server gives up after some time."""
+        limited = copy.copy(self)
+        limited.timeout = min(seconds, self.timeout or seconds)
+        try:
+            return limited.read(text, **parameters)
+        except ServerError as error:
+            if "TransactionTimedOut" in (getattr(error.__cause__, "code", None) or ""):
+                raise TooCostlyError(message("plans.too_slow", seconds=limited.timeout)) from error
+            raise
 
     def value(self, text: str, /, **parameters: Any) -> Any:
         """The one value that a query returns."""

@@ -1,0 +1,2 @@
+// Binds a variable to all entities of a label.
+MATCH ({{n}}:{{label}})

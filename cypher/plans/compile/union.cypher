@@ -1,0 +1,4 @@
+// Binds a variable to what any of some queries returns.
+CALL () {
+{{branches}}
+}
