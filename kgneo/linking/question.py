@@ -165,6 +165,12 @@ class Question:
             self._contexts[span, *others] = self._context(span, others)
         return self._contexts[span, *others]
 
+    def words_in(self, span: Span) -> list[Word]:
+        """The words of a span. One that the span cuts is segmented anew."""
+        if span.start in self.boundaries and span.end in self.boundaries:
+            return [word for word in self.words if word.span.overlaps(span)]
+        return self._words(*span)
+
     def _words(self, start: int, end: int) -> list[Word]:
         spans = (Span(start + first, start + last) for first, last in segment(self.tokens[start:end]))
         return [Word(self.key(span), span) for span in spans]
