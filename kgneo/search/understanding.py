@@ -1,0 +1,105 @@
+"""Choose the plan that a question means, or none."""
+
+import math
+from collections import defaultdict
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+from kgneo.errors import TooCostlyError
+from kgneo.linking.linking import Reading
+from kgneo.plans import running
+from kgneo.plans.running import Outcome
+from kgneo.plans.selection import Selection
+from kgneo.search.parsing.candidates import Candidate, candidates
+from kgneo.search.parsing.pieces import Pieces
+from kgneo.search.parsing.signals import default_weights
+from kgneo.search.parsing.vocabulary import vocabulary_of
+from kgneo.store.connection import Store
+
+# An answer must be this likely to be right. Where a graph has hundreds of relations, one of them has many names, and
+# its chance is spread over those: there, one fact of one entity need only be likelier than not.
+LEAST_CONFIDENCE = 0.6
+LEAST_LOOKUP_CONFIDENCE = 0.5
+# A rival is run, to see whether it gives the same answer, if it has this much of the chance; but no more than a few.
+RIVAL_CHANCE = 0.03
+MOST_RUNS = 5
+
+
+@dataclass
+class Tried:
+    """A candidate that was run. Its score now knows whether anything fitted."""
+
+    candidate: Candidate
+    outcome: Outcome
+    score: float
+
+    @property
+    def answer(self) -> tuple[int, frozenset[str]]:
+        return self.outcome.total, frozenset(map(repr, self.outcome.values))
+
+
+@dataclass
+class Understanding:
+    """`best` is the likeliest reading that was run, and `confidence` the chance of its answer."""
+
+    pieces: Pieces
+    candidates: list[Candidate]
+    best: Tried | None = None
+    confidence: float = 0.0
+    refusal: TooCostlyError | None = None
+
+    @property
+    def is_answered(self) -> bool:
+        if self.best is None:
+            return False
+        is_open_lookup = self.pieces.vocabulary.is_open and self.best.candidate.lookup is not None
+        if self.confidence < (LEAST_LOOKUP_CONFIDENCE if is_open_lookup else LEAST_CONFIDENCE):
+            return False
+        return self.best.candidate.at_most is None or self.best.outcome.total <= self.best.candidate.at_most
+
+
+def find_pieces(store: Store, reading: Reading) -> Pieces:
+    vocabulary = vocabulary_of(store)
+    return Pieces(store, reading, vocabulary, default_weights(reading.question.language, vocabulary.is_open))
+
+
+def understand(store: Store, reading: Reading, limit: int) -> Understanding:
+    """Run the likeliest plans. Those that give one answer share their chances, against the rest and "no answer"."""
+    pieces = find_pieces(store, reading)
+    found = Understanding(pieces, candidates(pieces))
+    waiting = [candidate for candidate in found.candidates if not candidate.is_ruled_out]
+    tried: list[Tried] = []
+    while waiting and len(tried) < MOST_RUNS and _is_worth_running(waiting, tried):
+        try:
+            tried.append(attempt(pieces, waiting.pop(0), limit))
+        except TooCostlyError as error:
+            found.refusal = error
+            return found
+    odds: dict[Hashable, float] = defaultdict(float)
+    for rival in tried:
+        odds[rival.answer] += math.exp(rival.score)
+    if tried:
+        found.best = max(tried, key=lambda rival: (odds[rival.answer], rival.score))
+        found.confidence = odds[found.best.answer] / _total_odds(waiting, tried)
+    return found
+
+
+def _total_odds(waiting: list[Candidate], tried: list[Tried]) -> float:
+    """Those of all plans, and the 1 of "no answer"."""
+    return 1 + sum(math.exp(rival.score) for rival in waiting) + sum(math.exp(rival.score) for rival in tried)
+
+
+def _is_worth_running(waiting: list[Candidate], tried: list[Tried]) -> bool:
+    """The next plan is run only if it may change the answer, and some answer can still be sure enough."""
+    total = _total_odds(waiting, tried)
+    return math.exp(waiting[0].score) / total >= RIVAL_CHANCE and 1 - 1 / total >= LEAST_LOOKUP_CONFIDENCE
+
+
+def attempt(pieces: Pieces, candidate: Candidate, limit: int) -> Tried:
+    outcome = running.run(pieces.store, candidate.plan, limit, pieces.question.language, Selection())
+    return Tried(candidate, outcome, candidate.score + pieces.weights.score([("empty", is_empty(candidate, outcome))]))
+
+
+def is_empty(candidate: Candidate, outcome: Outcome) -> bool:
+    """A "no" is as likely an answer as a "yes", but few people ask for a list that is empty."""
+    return not outcome.supported and candidate.plan.aggregate != "exists"
