@@ -28,7 +28,8 @@ def html(content: dict[str, Any]) -> str:
     rows = records(content)[:ROWS_SHOWN]
     lines = [f"<tr>{''.join(f'<th>{escape(name)}</th>' for name in row)}</tr>" for row in rows[:1]]
     lines += [f"<tr>{''.join(f'<td>{_cell(one)}</td>' for one in row.values())}</tr>" for row in rows]
-    answer = f"<p><b>{_cell(content['answer']['values'])}</b></p>" if content.get("answer") else ""
+    headline = (content.get("answer") or {}).get("text") or (content.get("unanswered") or {}).get("why")
+    answer = f"<p><b>{escape(headline)}</b></p>" if headline else ""
     return f"{answer}<table>{''.join(lines)}</table>" + "".join(
         f"<p>{escape(note)}</p>" for note in content.get("notes", ())
     )

@@ -12,6 +12,8 @@ import click
 from rich.cells import cell_len, set_cell_size
 
 from kgneo import results
+from kgneo.language import messages
+from kgneo.language.fold import language
 from kgneo.results import Link, Named, Result, plain
 from kgneo.results.core import MOVES
 
@@ -122,20 +124,49 @@ def _results(result: results.Results[Any]) -> None:
         table(rows, ("", "id", "score", *(reason.kind for reason in link.reasons)), indent="  ")
 
 
+def _answer(answer: results.Answer) -> None:
+    say(answer.text, bold=True)
+    say(messages.say("search.read_as", language(answer.text), reading=answer.reading), dim=True)
+
+
+@_render.register
+def _answered(result: results.Answered) -> None:
+    _answer(result.answer)
+    ranking(result.results)
+
+
+@_render.register
+def _schema(schema: results.GraphSchema) -> None:
+    table([(kind.id, kind.count, kind.examples) for kind in schema.types], ("Type", "Entities", "Examples"))
+    joins = [
+        (
+            relation.id,
+            relation.count,
+            f"{cell(relation.heads)} → {cell(relation.tails)}",
+            relation.properties,
+            relation.examples[:1],
+        )
+        for relation in schema.relations
+    ]
+    table(joins, ("Relation", "Facts", "Joins", "Properties", "Example"))
+    held = [(held.id, held.count, held.kind, held.types, held.examples) for held in schema.attributes]
+    table(held, ("Attribute", "Entities", "Kind", "Of", "Examples"))
+
+
 @_render.register
 def _search(result: results.Search) -> None:
-    if answer := result.answer:
-        more = answer.total - len(answer.values)
-        values = cell(answer.values) + f" and {more:,} more" * bool(more)
-        asked = (
-            f"? · {one.relation_name} · {one.entity_name}"
-            if one.inverse
-            else f"{one.entity_name} · {one.relation_name}"
-            for one in (answer, *answer.conditions)
-        )
-        say(f"{' & '.join(asked)} → {values}", bold=True)
-    if result.links:
-        say("Linked: " + "; ".join(f"{one.mention} = {one.name} ({one.id})" for one in result.links))
+    if result.answer:
+        _answer(result.answer)
+    if unanswered := result.unanswered:
+        said = language(unanswered.why)
+        say(unanswered.why, bold=True)
+        if unanswered.near:
+            say(messages.say("search.near_questions", said))
+            table([[question] for question in unanswered.near], indent="  ")
+        if result.results:
+            say(messages.say("search.loose_matches", said))
+    elif result.links:
+        say("Linked: " + "; ".join(f"{link.mention} = {link.name} ({link.id})" for link in result.links))
     ranking(result.results)
     if result.related:
         say("Related:", bold=True)

@@ -30,14 +30,94 @@ class Condition(Data):
 
 
 @dataclass
-class Answer(Condition):
-    """`values` are entities, or the plain values of an attribute. `total` counts those not listed too."""
+class Answer(Data):
+    """`values` are entities or plain values: `[7]` for a count, `[True]` for a yes, and `[]` if nothing fits.
+
+    `total` counts those not listed too. `text` is the answer as a sentence. `reading`, `plan` and `cypher` say how the
+    question was understood: in words, as JSON for `query`, and as a query for Neo4j Browser. `facts` are those behind
+    the first values.
+    """
 
     values: list[Any]
     total: int
     confidence: float
-    # In a list question, the further conditions that every value meets.
+    text: str
+    reading: str
+    plan: dict[str, Any]
+    cypher: str
+    facts: list[Fact]
+    # Where the values are a relation or an attribute of a named entity: that `Condition`, and any further ones.
+    entity: str | None = None
+    relation: str | None = None
+    inverse: bool | None = None
+    entity_name: str | None = None
+    relation_name: str | None = None
     conditions: list[Condition] = field(default_factory=list)
+
+
+@dataclass
+class Unanswered(Data):
+    """Why a question got no answer. `unused` are the words that could not be used, and `near` are questions to ask.
+
+    `cause` is `unused_words`, `no_entity`, `ambiguous`, `unsure`, `unranked` or `too_costly`.
+    """
+
+    cause: str
+    why: str
+    unused: list[str]
+    near: list[str]
+
+
+@dataclass
+class Answered(Results[Result]):
+    """The results are the answer's entities, or those that its values are of."""
+
+    answer: Answer
+
+
+@dataclass
+class TypeSummary(Data):
+    id: str
+    name: str
+    count: int
+    examples: list[str]
+
+
+@dataclass
+class AttributeSummary(Data):
+    """`kind` is `number`, `year`, `date`, `quantity` (text with a unit), `boolean` or `text`."""
+
+    id: str
+    name: str
+    count: int
+    kind: str
+    types: list[str]
+    examples: list[Any]
+
+
+@dataclass
+class RelationSummary(Data):
+    """`heads` and `tails` are the types that it joins, and `properties` those of its facts."""
+
+    id: str
+    name: str
+    count: int
+    heads: list[str]
+    tails: list[str]
+    properties: list[str]
+    examples: list[str]
+
+
+@dataclass
+class GraphSchema(Data):
+    """The commonest types, relations and attributes. `totals` counts them all."""
+
+    entities: int
+    types: list[TypeSummary]
+    relations: list[RelationSummary]
+    attributes: list[AttributeSummary]
+    totals: dict[str, int]
+    notes: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -96,13 +176,17 @@ class RelationGraph(Results[Result]):
 
 @dataclass
 class Search(Results[Result]):
-    """`intent` is `attribute`, `list`, `connection`, `entity` or `text`. For a connection, results are paths."""
+    """`intent` is `attribute`, `list`, `connection`, `entity` or `text`. For a connection, results are paths.
+
+    A question has an `answer`, or else is `unanswered`, and then the results are only loose matches.
+    """
 
     links: list[Link]
     answer: Answer | None
     intent: str
     related: list[Suggestion] = field(default_factory=list)
     topics: list[Topic] = field(default_factory=list)
+    unanswered: Unanswered | None = None
 
 
 @dataclass

@@ -14,7 +14,7 @@ def _ids(value: Any) -> Iterator[str]:
     """Every entity that a result mentions, its own and its facts' ends."""
     if isinstance(value, results.Fact | results.Suspect):
         yield from (value.head, value.tail)
-    elif isinstance(value, results.Condition):
+    elif isinstance(value, results.Condition | results.Answer) and value.entity:
         yield value.entity
     elif isinstance(getattr(value, "id", None), str) and not isinstance(value, results.Path):
         yield value.id

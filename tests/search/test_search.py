@@ -38,7 +38,7 @@ def test_no_answer_is_given_without_confidence(demo, text):
     assert demo.search(text).answer is None
 
 
-@pytest.mark.parametrize("text", ["films not directed by Nolan", "曹雪芹的妻子是谁"])
+@pytest.mark.parametrize("text", ["films that Nolan regrets directing", "曹雪芹的妻子是谁"])
 def test_no_answer_is_given_when_a_word_goes_unused(demo, text):
     assert demo.search(text).answer is None
 
@@ -103,7 +103,7 @@ def test_facts_are_live(own_demo, cypher):
         "MATCH (f {kg_id: 'inception'})-[r:director]->(), (p {kg_id: 'cameron'}) DELETE r CREATE (f)-[:producer]->(p)"
     )
     assert values(own_demo.search("who is the producer of inception").answer) == {"cameron"}
-    assert own_demo.search("who directed inception").answer is None
+    assert own_demo.search("who directed inception").answer.values == []
 
 
 def test_ranking_has_reasons_that_add_up(demo):

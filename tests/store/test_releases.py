@@ -96,7 +96,6 @@ def test_a_release_opens_whole_before_and_after_a_build(graph, restore, version)
     assert not graph.status().stale
 
 
-@pytest.mark.xfail(strict=True, reason="A question's words count as unused even where `train search` taught them.")
 @pytest.mark.parametrize("version", RELEASES)
 def test_a_wording_that_a_release_learned_is_still_understood(graph, restore, version):
     question = "who bankrolled Coral Heron"
