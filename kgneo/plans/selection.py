@@ -1,26 +1,24 @@
-"""The shared filter: `--type` and `--where` as one Cypher condition on the entity `n`."""
+"""The shared filter: `--type` and `--where` as parts of a plan, compiled to one condition on the entity `n`."""
 
-import datetime
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
-from typing import Any
+from typing import Any, cast
 
 from kgneo.errors import InputError
-from kgneo.ingest.values import Spelling
-from kgneo.language.fold import key, words
-from kgneo.language.words import spell_out, stem
-from kgneo.linking import linking, resolve
-from kgneo.queries import query, quote
-from kgneo.store import naming
+from kgneo.language.messages import message
+from kgneo.linking import resolve
+from kgneo.plans import terms
+from kgneo.plans.compiler import Compiler
+from kgneo.plans.plan import Attribute, Entities, EntitySet, Name, Not, Operator, Passes, Step, any_of
+from kgneo.plans.profiles import ValueProfile
+from kgneo.plans.schema import schema_of
+from kgneo.queries import query
 from kgneo.store.connection import Store
-from kgneo.store.hidden import hidden_properties
-from kgneo.store.neighbourhood import Slot, neighbourhoods
-from kgneo.store.relations import isa_relations, relations, tokens
+from kgneo.store.neighbourhood import Slot
 
 CONDITION = re.compile(r"(.+?)\s*(!=|<=|>=|==?|<|>)\s*(.+)", re.DOTALL)
-_OPERATORS = str.maketrans("＝＜＞！｜", "=<>!|")
+_FULL_WIDTH = str.maketrans("＝＜＞！｜", "=<>!|")
 
 
 @dataclass
@@ -47,10 +45,10 @@ class Selection:
     def cypher(self) -> str:
         return " AND ".join(self.conditions) or "true"
 
-    def bind(self, value: Any) -> str:
-        name = f"filter{len(self.parameters)}"
-        self.parameters[name] = value
-        return "$" + name
+    def with_labels(self, labels: list[str]) -> "Selection":
+        """This filter, of entities that have one of some labels."""
+        labelled = query("plans/compile/label", n="n", labels="$filter_labels")
+        return Selection([*self.conditions, labelled], self.parameters | {"filter_labels": labels})
 
     def keep(self, store: Store, ids: Sequence[str]) -> list[str]:
         """Those of the ids that pass, in their order."""
@@ -77,143 +75,49 @@ class Selection:
 
 def select(store: Store, types: list[str], where: list[str]) -> Selection:
     """All must hold; `|` separates alternatives within one."""
+    if not types and not where:
+        return Selection()
     asked = ("selection", *types, None, *where)
     if asked not in store.live:
-        selection = Selection(texts=[f"--type {one}" for one in types] + where)
-        for text in types:
-            selection.conditions.append(_any_of([_has_type(store, selection, one) for one in _alternatives(text)]))
-        selection.conditions += [_condition(store, selection, text) for text in where]
-        store.live[asked] = selection
-    found: Selection = store.live[asked]
-    return found
+        sets = [any_of(terms.type_named(store, name) for name in _alternatives(text)) for text in types]
+        sets += [_meeting(store, text) for text in where]
+        compiler = Compiler(store)
+        conditions = [compiler.condition(members, "n") for members in sets]
+        store.live[asked] = Selection(conditions, compiler.parameters, [f"--type {text}" for text in types] + where)
+    selection: Selection = store.live[asked]
+    return selection
 
 
 def is_condition(text: str) -> bool:
     """Whether a text has the form that `--where` takes."""
-    return bool(CONDITION.fullmatch(text.translate(_OPERATORS).strip()))
+    return bool(CONDITION.fullmatch(text.translate(_FULL_WIDTH).strip()))
 
 
 def _alternatives(text: str) -> list[str]:
-    return [one.strip() for one in text.translate(_OPERATORS).split("|")]
+    return [alternative.strip() for alternative in text.translate(_FULL_WIDTH).split("|")]
 
 
-def _any_of(conditions: list[str]) -> str:
-    return "(" + " OR ".join(conditions or ["false"]) + ")"
-
-
-@lru_cache(100_000)
-def _stems(text: str) -> str:
-    return "".join(map(stem, words(text)))
-
-
-def type_members(store: Store, text: str) -> tuple[list[str], list[str]]:
-    """The types, and the concept entities, that a name stands for, with all their subtypes."""
-    known = tokens(store)["types"]
-    types = [one for one in known if one == text] or [one for one in known if _stems(spell_out(one)) == _stems(text)]
-    isa = isa_relations(store)
-    concepts = list(dict.fromkeys(types + resolve.named(store, text)))
-    if isa:
-        kinds = "|".join(quote(naming.relationship_type(one)) for one in isa)
-        below = store.value(query("plans/filter/subtypes", kinds=kinds), ids=concepts, types=known)
-        return [one for one in known if one in concepts or one in below], below
-    return [one for one in known if one in concepts], []
-
-
-def _has_type(store: Store, selection: Selection, text: str) -> str:
-    types, concepts = type_members(store, text)
-    if not types and not concepts:
-        raise resolve.unknown("type", text, tokens(store)["types"])
-    parts = [query("plans/filter/label", labels=selection.bind([naming.label(one) for one in types]))]
-    parts += [_joined(selection, Slot(one), concepts) for one in isa_relations(store) if concepts]
-    return _any_of(parts)
-
-
-def _pattern(slot: Slot) -> str:
-    edge = f"[via:{quote(naming.relationship_type(slot.relation))}]"
-    return f"<-{edge}-" if slot.inverse else f"-{edge}->"
-
-
-def _joined(selection: Selection, slot: Slot, ids: list[str]) -> str:
-    return query("plans/filter/relation", edge=_pattern(slot), ids=selection.bind(ids))
-
-
-def _meant(store: Store, text: str) -> tuple[list[str], list[str]]:
-    """The relations and the properties that a name stands for: by id, else by name, else by its stems."""
-    known, wordings = tokens(store), relations(store)
-    # An attribute called `name` is stored as `_name`, and is then what the user means.
-    keys = {one: one for one in known["keys"]}
-    keys |= {name: one for one in known["keys"] for name in naming.Layout().attributes({one: True})}
-    for fits in (
-        lambda one: one == text,
-        lambda one: key(text) in wordings.keys(one),
-        lambda one: any(_stems(name) == _stems(text) for name in wordings.wordings(one)),
-    ):
-        in_use = store.value(query("plans/filter/keys_in_use"), keys=[keys[one] for one in keys if fits(one)])
-        found = [one for one in known["relations"] if fits(one)], in_use
-        if any(found):
-            return found
-    raise resolve.unknown("relation or attribute", text, [wordings.name(one) for one in (*known["relations"], *keys)])
-
-
-def _condition(store: Store, selection: Selection, text: str) -> str:
-    parsed = CONDITION.fullmatch(text.translate(_OPERATORS).strip())
+def _meeting(store: Store, condition: str) -> EntitySet:
+    """The entities that meet RELATION OP VALUE."""
+    where = f"--where {condition!r}"
+    parsed = CONDITION.fullmatch(condition.translate(_FULL_WIDTH).strip())
     if not parsed:
-        raise InputError(f"--where {text!r}: write RELATION OP VALUE, with one of = != < <= > >=, as in 'year>=2010'.")
-    name, operator, values = parsed.groups()
-    inverse = name.startswith("^")
-    joined, keys = _meant(store, name.removeprefix("^"))
-    equality = operator in ("=", "==", "!=")
-    parts = []
+        raise InputError(message("plans.bad_condition", where=where))
+    name, sign, values = parsed.groups()
+    operator = cast(Operator, "=" if sign in ("==", "!=") else sign)
+    meant = terms.properties_named(store, name.removeprefix("^"))
+    # The value's slots, in which the entities that pass lie.
+    slots = [Slot(relation, inverse=not name.startswith("^")) for relation in meant.relations]
+    parts: list[EntitySet] = []
     for value in _alternatives(values):
-        test = _test(selection, "=" if equality else operator, value, text)
-        for attribute in keys:
-            shown = hidden_properties(store).condition(attribute, selection.bind)
-            parts.append(query("plans/filter/attribute", key=selection.bind(attribute), shown=shown, test=test))
-        if equality and joined:
-            found = _ends(store, value, joined, inverse, required=not keys)
-            parts += [_joined(selection, slot, ids) for slot, ids in found.items()]
-        elif joined:
-            naming_parameter = selection.bind(store.naming())
-            for one in joined:
-                compared = query("plans/filter/relation_name", edge=_pattern(Slot(one, inverse)), test=test)
-                parts.append(naming_parameter.join(compared.rsplit("$naming", 2)))
-    return "NOT " * (operator == "!=") + _any_of(parts)
-
-
-def _test(selection: Selection, operator: str, text: str, condition: str) -> str:
-    """A condition on `value`. A number is compared with numbers, and with the year of a date."""
-    spelling = Spelling()
-    spelling.see(text, f"--where {condition!r}")
-    try:
-        spelling.settle()
-    except InputError:
-        raise InputError(f"--where {condition!r}: write the date as YYYY-MM-DD.") from None
-    value = spelling.parse(text)
-    if isinstance(value, int | float) and not isinstance(value, bool):
-        return query("plans/filter/number", operator=operator, operand=selection.bind(value))
-    if isinstance(value, datetime.date) or re.fullmatch(r"\d{4}-\d\d", text):
-        spelled = value if isinstance(value, str) else value.isoformat()
-        return query("plans/filter/date", operator=operator, operand=selection.bind(spelled))
-    if operator != "=":
-        raise InputError(f"--where {condition!r}: {operator} needs a number or a date, and {text!r} is neither.")
-    return query("plans/filter/text", operand=selection.bind(text.lower()))
-
-
-def _ends(store: Store, value: str, joined: list[str], inverse: bool, required: bool) -> dict[Slot, list[str]]:
-    """The entities that a value names. Of those that a short form may mean, the relation picks one."""
-    exact = resolve.named(store, value)
-    for guessing in (False, True):
-        ids = exact
-        if guessing:
-            reading = resolve.near(store, value)
-            likely = [one for one in reading.candidates if one.score > -2 and exact[:1] != [value]]
-            ids = [one.id for one in sorted(likely, key=linking.rank)]
-        found = neighbourhoods(store, ids[:200]).values()
-        # `DIRECTED=Nolan` on a graph of (Person)-[:DIRECTED]->(Movie) can only mean the other direction.
-        for slots in ([Slot(one, way) for one in joined] for way in ([True] if inverse else [False, True])):
-            ends = [one.entity.id for one in found if any(slot.reversed() in one.counts for slot in slots)]
-            if ends:
-                return dict.fromkeys(slots, ends[:1] if guessing else ends)
-    if required and not exact:
-        resolve.resolve(store, value, [])  # Raises, with suggestions, if nothing is called that.
-    return {}
+        for attribute in map(Attribute, meant.attributes):
+            parts.append(Passes(attribute, terms.test_of(operator, value, schema_of(store).values(attribute), where)))
+        if slots and operator != "=":
+            # A year may be an entity, whose name is then compared.
+            parts.append(Step(Passes(Name(), terms.test_of(operator, value, ValueProfile(), where)), tuple(slots)))
+        elif slots:
+            ends, followed = terms.ends_named(store, value, slots)
+            if not ends and not meant.attributes:
+                resolve.resolve(store, value, [])  # Raises, with suggestions, if nothing is called that.
+            parts.append(Step(Entities(tuple(ends)), tuple(followed)))
+    return Not(any_of(parts)) if sign == "!=" else any_of(parts)

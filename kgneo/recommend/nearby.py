@@ -4,7 +4,6 @@ import numpy as np
 
 from kgneo.events.interactions import Interactions
 from kgneo.plans.selection import Selection
-from kgneo.queries import query
 from kgneo.recommend import blend, items
 from kgneo.recommend.catalogue import Catalogue
 from kgneo.recommend.items import Items
@@ -40,9 +39,7 @@ def within_labels(selection: Selection, labels: list[str]) -> Selection:
     """Unless the filter names a type itself, it keeps to the items' types."""
     if not labels or selection.typed:
         return selection
-    narrower = Selection([*selection.conditions], dict(selection.parameters))
-    narrower.conditions.append(query("plans/filter/label", labels=narrower.bind(labels)))
-    return narrower
+    return selection.with_labels(labels)
 
 
 def recommender_without_log(store: Store, person: Person, selection: Selection) -> Recommender:
