@@ -1,14 +1,15 @@
 """The commands that answer a text, or show one entity."""
 
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from kgneo.graph.base import Base
 from kgneo.graph.declaring import READS, Argument, Option, Texts, command
 from kgneo.graph.options import Entity, K, Language, Trusted, Types, Where, methods
 from kgneo.ingest.options import language_of, many
-from kgneo.results import Card, Description, Link, RelationGraph, Result, Results, Search
+from kgneo.results import Answered, Card, Description, GraphSchema, Link, RelationGraph, Result, Results, Search
 
 
 class SearchCommands(Base):
@@ -25,10 +26,42 @@ class SearchCommands(Base):
         type: Types = (),
         where: Where = (),
     ) -> Search:
-        """Answer a question, or rank entities by name and text."""
+        """Answer a question or say why not, or rank entities by name and text."""
         from kgneo.search.search import search
 
         return search(self._loaded(k, trusted), text, k, self._selection(type, where), many(with_))
+
+    @command(READS, """query '{"from": "Inception", "relation": "director"}'""", columns=("plan",))
+    def query(
+        self,
+        plan: Annotated[
+            str | Mapping[str, Any], Argument("A plan, as JSON. The manual's page on questions has the form.")
+        ],
+        *,
+        language: Language = None,
+        trusted: Trusted = False,
+        k: K = 10,
+        type: Types = (),
+        where: Where = (),
+    ) -> Answered:
+        """Run a plan, such as the one that `search` gives with each answer.
+
+        A plan is {"find": SET}, and may have "return": MEASURE and "aggregate": count, sum, mean, min, max, commonest
+        or exists. A SET is a name, {"type": T}, a STEP {"from": SET, "relation": R} (^R goes from tail to head),
+        {"and": [...]}, {"or": [...]}, {"not": SET}, {"attribute": A, "op": ">", "value": V} or
+        {"top": N, "of": SET, "by": MEASURE}. A MEASURE is an attribute, {"count": STEP} or
+        {"property": P, "facts": STEP}.
+        """
+        from kgneo.plans.answers import query
+
+        return query(self._loaded(k, trusted), plan, k, self._selection(type, where), language_of(language))
+
+    @command(READS, "schema")
+    def schema(self, *, language: Language = None, k: K = 100) -> GraphSchema:
+        """List the types, relations and attributes, with counts and examples."""
+        from kgneo.plans.summary import summarise
+
+        return summarise(self._loaded(k), k, language_of(language) or "")
 
     @command(READS, "link 'Michael Jordan machine learning'", columns=("text", "mention"))
     def link(
