@@ -20,6 +20,7 @@ NAMES = {
     "user": "user userid 用户",
     "item": "item entity itemid 物品",
     "titles": "titles title 标题",
+    "answer": "answer answers 答案",
     "entity": "entity 实体",
     "relation": "relation 关系",
     "label": "label grade score relevance 标签 相关度",
