@@ -72,7 +72,11 @@ def find(store: Store, question: Question, only: Span | None, wide: bool) -> lis
         candidates += [
             Candidate(entity_id, one, degree, names.decode(lines[0])) for one in matches if not _covered(one.span, own)
         ]
-    return candidates
+    # 丰田 is the first word of 丰田混动轿车, and so is no abbreviation of 丰收的田野.
+    words = {candidate.span for candidate in candidates if matching.is_whole_words(candidate.match)}
+    return [
+        candidate for candidate in candidates if not (candidate.span in words and matching.has_gaps(candidate.match))
+    ]
 
 
 def _is_alias(name: names.Name) -> bool:

@@ -7,7 +7,7 @@ from rapidfuzz.distance import OSA, LCSseq
 
 from kgneo.language.fold import has_han
 from kgneo.language.names import KEY_LENGTH, Name
-from kgneo.language.words import stem
+from kgneo.language.words import segment, stem
 from kgneo.linking.question import Question, Span
 
 EXACT, INFLECTED, TYPO, PART, LOOSE = "exact", "inflected", "typo", "part", "loose"
@@ -52,6 +52,19 @@ def inexact(question: Question, name: Name, only: Span | None) -> Iterator[Match
         yield match
     if only and not found and has_han(name.key) and LCSseq.normalized_similarity(question.key(only), name.key) >= 0.3:
         yield Match(only, LOOSE, name)
+
+
+def has_gaps(match: Match) -> bool:
+    """Whether a part of a Chinese name leaves out characters between its own, as 北外 does."""
+    return match.kind == PART and has_han(match.name.key) and match.places[-1] - match.places[0] >= len(match.places)
+
+
+def is_whole_words(match: Match) -> bool:
+    """Whether a part of a Chinese name is one or more of its words, side by side."""
+    if match.kind != PART or not has_han(match.name.key) or has_gaps(match):
+        return False
+    edges = {edge for word in segment(list(match.name.tokens)) for edge in word}
+    return {match.places[0], match.places[-1] + 1} <= edges
 
 
 def _typos(question: Question, name: Name, only: Span | None) -> Iterator[Match]:

@@ -119,3 +119,8 @@ def test_the_filter_comes_before_the_top_k(graph):
 def test_a_bad_filter_is_explained(demo, condition, message):
     with pytest.raises(InputError, match=message):
         demo.search("film", **condition)
+
+
+def test_a_whole_word_of_one_name_is_no_abbreviation_of_another(graph):
+    graph.load(entities=[{"id": name} for name in ("长城越野汽车", "长长的城墙", "北京外国语大学")])
+    assert [graph.link(text)[0].id for text in ("长城", "北外")] == ["长城越野汽车", "北京外国语大学"]
