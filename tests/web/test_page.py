@@ -86,3 +86,13 @@ def test_neo4j_browser_opens_with_the_guide(browser, credentials, demo):
     expect(page.get_by_test_id("frame").first).to_contain_text("director (1)")
     expect(page.get_by_test_id("frame").first).not_to_contain_text("KG_SIMILAR")
     page.close()
+
+
+def test_a_question_with_no_answer_says_so_and_offers_one_that_has(page, demo):
+    page.goto("/")
+    page.keyboard.type("who is Nolan's wife")
+    page.keyboard.press("Enter")
+    expect(page.locator("#unanswered")).to_contain_text("could not be used: wife")
+    expect(page.get_by_text("Loose matches, which are not an answer")).to_be_visible()
+    page.get_by_role("link", name="Christopher Nolan?").first.click()
+    expect(page.locator("#answer")).to_be_visible()

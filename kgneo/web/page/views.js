@@ -31,11 +31,14 @@ function mentions(text, links) {
     link.runners_up.length > 0 && el("small", {}, say("alternatives"), listed(link.runners_up.slice(0, 3).map(described)))]])));
 }
 
-function answer({ entity_name, relation_name, inverse, values, total }) {
+function answer({ text, reading, values, total }) {
   const first = values.slice(0, 12).map((one) => (one?.id == null ? String(one) : entity(one)));
-  return panel(inverse ? `${relation_name} → ${entity_name}` : `${entity_name} · ${relation_name}`,
-    el("h1", { id: "answer" }, listed(first), total > first.length && ` ${say("more", total - first.length)}`));
+  return panel(text, el("h1", { id: "answer" }, listed(first), total > first.length && ` ${say("more", total - first.length)}`),
+    el("small", {}, say("reading", reading)));
 }
+
+const unanswered = ({ why, near }) => panel(null, el("p", { id: "unanswered" }, el("b", {}, why)), near.length > 0 && el("small", {}, say("near")),
+  chips(near.map((question) => el("a", { href: address("search", { q: question }) }, question))));
 
 const pathList = (found) => list(found.map((one) => [[one.name, chips(one.entities.map(entity))], el("small", {}, one.score.toPrecision(2))]));
 const topicList = (found) => list(found.map((one) => [[
@@ -55,11 +58,12 @@ function search({ q }) {
   }
   return [box, later(async () => {
     const found = await api("search", { text: q, with: ["related", "topics"], k: 8 });
-    if (!found.results.length && !found.answer) return empty(found);
+    if (!found.results.length && !found.answer && !found.unanswered) return empty(found);
     const [picture, own] = found.links.length ? around(await shown(found.links[0].id)) : [];
     const results = found.intent === "connection" ? pathList(found.results) : list(found.results.map((one) => [[entity(one), why(one)]]));
     const related = [...Map.groupBy(found.related, (one) => one.concept)];
-    return columns([found.answer && answer(found.answer), found.links.length > 0 && mentions(q, found.links), !found.answer && panel(say("results"), results), picture],
+    return columns([found.answer && answer(found.answer), found.unanswered && unanswered(found.unanswered),
+      found.links.length > 0 && mentions(q, found.links), !found.answer && found.results.length > 0 && panel(say(found.unanswered ? "loose" : "results"), results), picture],
       [own, related.length > 0 && panel(say("related"), related.map(([concept, members]) => el("p", {}, el("small", {}, concept), chips(members.map(entity))))),
         found.topics.length > 0 && panel(say("hot"), topicList(found.topics.slice(0, 3)))]);
   })];

@@ -6,6 +6,8 @@ const WORDS = {
   offline: ["The server cannot be reached.", "无法连接服务器。"], nothing: ["Nothing was found.", "没有找到结果。"],
   ask: ["A name or a question", "名称或问题"], start: ["Ask about anything in the graph.", "可以询问图谱中的任何内容。"],
   linked: ["Understood as", "理解为"], alternatives: ["or: ", "也可能是："], results: ["Results", "结果"],
+  reading: ["Read as: {}", "理解为：{}"], near: ["The graph can answer:", "图谱可以回答："],
+  loose: ["Loose matches, which are not an answer", "模糊匹配，不是答案"],
   related: ["Related", "相关"], hot: ["Hot topics", "热门话题"], items: ["Hot items", "热门条目"],
   graph: ["Relation graph: choose an entity to expand it", "关系图：点击实体可展开"], more: ["and {} more", "等{}个"],
   generated: ["Written from the facts", "由事实生成"], from: ["From", "起点"], to: ["To", "终点"],
