@@ -20,6 +20,7 @@ from urllib.request import urlopen
 import psutil
 
 import kgneo
+from kgneo.store.writer import statement, writing
 
 # `tiny.py` sets this, to run the benchmarks on the generated stand-ins.
 TINY_VARIABLE = "KGNEO_TINY_BENCHMARKS"
@@ -30,6 +31,9 @@ GRAPHS = {
     "nlpcc2016-kbqa": ["triples.tsv.gz"],
     "cndbpedia-short-text-el": [],
     "codex-s": ["train.tsv.gz", "valid.tsv", "test.tsv"],
+    "codex-m": ["train.tsv.gz", "valid.tsv.gz", "test.tsv.gz"],
+    "pathquestion": ["triples.tsv.gz"],
+    "nlpcc-mh": ["triples.tsv.gz"],
     "wikispeedia": ["triples.tsv.gz"],
     "medical-kg-zh": ["triples.tsv.gz"],
     "ml-100k-kg": ["triples.tsv.gz"],
@@ -157,6 +161,11 @@ def graph_of(data, name, given=None, build=True):
         finally:
             if not running:
                 graph.db.stop()
+
+
+def untrain(graph):
+    with writing(graph.store) as writer:
+        writer.write(statement("store/delete_model", name="search"))
 
 
 def with_typo(name, rng):

@@ -1,9 +1,7 @@
 """Linking and answering, by `evaluate`, on the rows that the default weights were not fitted to."""
 
 import datasets
-from datasets import report
-
-from kgneo.store.writer import statement, writing
+from datasets import report, untrain
 
 
 def labels(found, *columns):
@@ -14,11 +12,6 @@ def measure(graph, title, task, found, figure, *columns):
     counts = graph.evaluate(task, labels=labels(found, *columns)).counts
     report(title, counts[f"{figure}_rows"], counts[figure], "{} to {}".format(*counts[f"{figure}_interval"]))
     return counts
-
-
-def untrain(graph):
-    with writing(graph.store) as writer:
-        writer.write(statement("store/delete_model", name="search"))
 
 
 def having(found, status):

@@ -7,7 +7,7 @@ import datetime
 import gzip
 import json
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -191,6 +191,26 @@ def questions(data, world):
         put(data / name / "triples.tsv.gz", facts)
 
 
+def whole_questions(data, world):
+    only = Counter((fact["head"], fact["relation"]) for fact in world.facts)
+    asked = [
+        {"text": f"what is the {fact['relation']} of {world.names[fact['head']]}", "answer": fact["tail"]}
+        for fact in world.facts[:200]
+        if only[fact["head"], fact["relation"]] == 1
+    ][:20]
+    put(data / "everyday-questions" / "questions.tsv", [{"graph": "codex-m", **row} for row in asked])
+    for name in ("neo4j-movies", "pathquestion", "nlpcc-mh"):
+        put(data / name / "questions.tsv", asked)
+    for name in ("pathquestion", "nlpcc-mh"):
+        put(data / name / "entities.tsv", world.entities)
+        put(data / name / "triples.tsv.gz", world.facts)
+    nodes = "id,label,name,born,released,tagline\na,Person,Ann Orr,1970,,\nb,Movie,Low Tide,,1999,Wet\n"
+    (data / "neo4j-movies" / "nodes.csv").write_text(nodes)
+    (data / "neo4j-movies" / "relationships.csv").write_text(
+        "head,relation,tail,roles,rating,summary\na,ACTED_IN,b,Wren,,\n"
+    )
+
+
 def judgements(data, world):
     pairs = [
         {"title1": fact["head"], "title2": fact["tail"], "fb1": fact["head"], "fb2": fact["tail"], "score": at}
@@ -238,5 +258,5 @@ def published_files(data, _):
 def write(data):
     world = World()
     parts = graphs, logs, purchases, chinese_texts, descriptions, taxonomies, questions, judgements, published_files
-    for part in parts:
+    for part in (*parts, whole_questions):
         part(data, world)

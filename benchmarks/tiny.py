@@ -18,6 +18,7 @@ from kgneo.server.managed import ManagedServer
 FOLDER = Path(__file__).parent
 # Every other file here is only imported.
 BENCHMARKS = (
+    "answer_quality",
     "audit",
     "behaviour",
     "explore_quality",
