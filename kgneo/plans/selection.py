@@ -45,10 +45,17 @@ class Selection:
     def cypher(self) -> str:
         return " AND ".join(self.conditions) or "true"
 
+    def bind(self, value: Any) -> str:
+        """The name of a new parameter, for a condition that the caller adds."""
+        name = f"filter{len(self.parameters)}"
+        self.parameters[name] = value
+        return "$" + name
+
     def with_labels(self, labels: list[str]) -> "Selection":
         """This filter, of entities that have one of some labels."""
-        labelled = query("plans/compile/label", n="n", labels="$filter_labels")
-        return Selection([*self.conditions, labelled], self.parameters | {"filter_labels": labels})
+        narrower = Selection([*self.conditions], dict(self.parameters))
+        narrower.conditions.append(query("plans/compile/label", n="n", labels=narrower.bind(labels)))
+        return narrower
 
     def keep(self, store: Store, ids: Sequence[str]) -> list[str]:
         """Those of the ids that pass, in their order."""
