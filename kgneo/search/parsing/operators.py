@@ -28,7 +28,8 @@ def english(pattern: str) -> str:
 
 _MARKERS = {
     Marker.FORBID: english(
-        r"(?:should|must|can|may)(?: (?:i|you|we|one))?(?: ?not| never|n'?t)|can'?t|avoid\w*|forbidden"
+        r"(?:should|must|can|may)(?: (?:i|you|we|one))?(?: ?not| never|n'?t)|can'?t|avoid\w*"
+        r"|forbidden|banned|barred|prohibited"
     )
     + "|不(?:能够?|宜|可以?|应该?|该|适合|适宜|建议|许)|禁[止忌用]?|忌|避免|慎用|少吃",
     Marker.NOT: english(
@@ -50,8 +51,10 @@ _MARKERS = {
     Marker.COMMONEST: english("most (?:common|frequent)|commonest") + "|最常见",
     Marker.BEYOND: english(
         r"only|each|every|per|median|percentage|ratio|difference|why|former(?:ly)?|ex|previous(?:ly)?|next|will|indirectly"
+        r"|used? to|no longer|(?<!i )(?<!we )(?:wants?|plans?|hopes?|intends?) to(?! know| see| find)"
         r"|(?:second|third|2nd|3rd)[ -](?:most|least|\w+est)|how (?:much|many \w+) (?:more|less|\w+er)"
     )
-    + "|只[有用在]|仅|每[个位家种]|中位数|百分比|占比|比例|差多少|相差|为什么|第[二三四五2-5]|前任|上一任|间接",
+    + "|只[有用在]|仅|每[个位家种]|中位数|百分比|占比|比例|差多少|相差|为什么"
+    "|第[二三四五2-5]|前任|上一任|间接|打算|不再",
 }
 MARKER_PATTERNS = {marker: re.compile(pattern) for marker, pattern in _MARKERS.items()}

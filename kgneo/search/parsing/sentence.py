@@ -45,7 +45,7 @@ _ATTACHING = re.compile(
     "(?:different|other|(?:kinds?|sorts?|types?) of|一?[些个位名部本种家条首张门款座所支项道件台辆类篇场次]?)?"
 )
 _NOT_LISTING = re.compile(english("do|does|did|where|when|how|in|at|for|from|by|has|have|with") + "|who$")
-_CLAUSE_BREAK = re.compile(r"[,;。!?]")
+_CLAUSE_BREAK = re.compile(r"[,;。!?—]|[.:] ")
 _QUOTED = re.compile(r"""(?<![a-z0-9])'((?:[^']|'(?=[a-z]))+)'(?![a-z0-9])|"([^"]+)"|「([^」]+)」""")
 _PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
