@@ -5,9 +5,9 @@ It is read from a sample. A small graph is read whole when first asked; `build` 
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from kgneo.language.quantities import Unit
@@ -36,6 +36,7 @@ STRAGGLER_SAMPLE = 20
 # A type that fewer of a relation's ends have is taken for a stray.
 LEAST_TYPE_SHARE = 0.03
 MOST_TYPES = 40
+REMEMBERED_TYPE_SETS = 1_000
 
 
 @dataclass
@@ -82,19 +83,20 @@ class Schema:
 
     def slots_to(self, types: frozenset[str]) -> dict[Slot, float]:
         """The slots that hold entities of some types, each with the share of its ends that are."""
-        shares: dict[Slot, float] = {}
-        for name in types:
-            for slot, share in self._slots_by_type.get(name, ()):
-                shares[slot] = max(share, shares.get(slot, 0))
-        return dict(sorted(shares.items()))
+        return self._slots_to(types)
 
     @cached_property
-    def _slots_by_type(self) -> dict[str, list[tuple[Slot, float]]]:
-        slots = defaultdict(list)
+    def _slots_to(self) -> Callable[[frozenset[str]], dict[Slot, float]]:
+        by_type = defaultdict(list)
         for slot in (Slot(name, inverse) for name in self.relations for inverse in (False, True)):
             for name, share in self.far_types(slot).items():
-                slots[name].append((slot, share))
-        return slots
+                by_type[name].append((share, slot))
+
+        @lru_cache(REMEMBERED_TYPE_SETS)
+        def slots_to(types: frozenset[str]) -> dict[Slot, float]:
+            return {slot: share for share, slot in sorted(pair for name in types for pair in by_type.get(name, ()))}
+
+        return slots_to
 
     def fan(self, slot: Slot) -> float:
         profile = self.relation(slot.relation)

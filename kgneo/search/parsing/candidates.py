@@ -13,12 +13,13 @@ from kgneo.search.parsing import chart, finishing
 from kgneo.search.parsing.finishing import Draft
 from kgneo.search.parsing.leftovers import Leftovers
 from kgneo.search.parsing.paraphrases import Paraphrases
-from kgneo.search.parsing.phrases import Group, Phrase, Values
+from kgneo.search.parsing.phrases import Phrase
 from kgneo.search.parsing.pieces import Pieces
 from kgneo.store.neighbourhood import Slot
 
 # The phrases that are made into plans: the best few, once this much is taken off for each word that they leave.
 PHRASES_FINISHED = 24
+FINISHING_MARGIN = 8.0
 WORD_COST = 2.0
 # A longer text is no question.
 MOST_WORDS = 60
@@ -95,8 +96,9 @@ def _drafts(pieces: Pieces, leftovers: Leftovers, paraphrases: Paraphrases) -> I
         return phrase.score - WORD_COST * (len(leftovers.words(phrase.covered)) + unbound)
 
     phrases = chart.parse(pieces)
-    whole = [phrase for phrase in phrases if isinstance(phrase.meaning, Group | Values)]
-    for phrase in sorted(whole, key=promise, reverse=True)[:PHRASES_FINISHED]:
+    whole = [phrase for phrase in phrases if finishing.is_whole(phrase)]
+    ranked = sorted(((promise(phrase), phrase) for phrase in whole), key=lambda pair: -pair[0])
+    for phrase in (phrase for score, phrase in ranked[:PHRASES_FINISHED] if score > ranked[0][0] - FINISHING_MARGIN):
         yield from ((draft, None) for draft in finishing.drafts(phrase, pieces))
     for phrase, slot in paraphrases.of(phrases):
         yield from ((draft, slot) for draft in finishing.drafts(phrase, pieces))

@@ -14,10 +14,11 @@ from kgneo.search.parsing.pieces import Pieces
 
 # The meanings of one kind that are kept for one set of tokens, and how far behind the best they may be.
 BEAM = 8
+OPEN_BEAM = 3
 BEAM_MARGIN = 6.0
-# No phrase is kept whose own doubts already rule it out, and parsing stops at this many.
+# No phrase is kept whose own doubts already rule it out, and parsing stops at this many times the beam.
 HOPELESS = -7.0
-MOST_PHRASES = 500
+PHRASES_PER_BEAM = 60
 # Two phrases join across no more than this many words with a meaning.
 WIDEST_GAP = 2
 
@@ -31,6 +32,7 @@ class _Chart:
 
     def __init__(self, pieces: Pieces) -> None:
         self._pieces = pieces
+        self._beam = OPEN_BEAM if pieces.vocabulary.is_open else BEAM
         self._agenda: list[tuple[int, float, int, Phrase]] = []
         self._order = count()
         self._done: dict[type, list[Phrase]] = {}
@@ -43,7 +45,7 @@ class _Chart:
     def fill(self) -> list[Phrase]:
         for phrase in self._pieces.phrases:
             self._offer(phrase)
-        while self._agenda and len(self._seen) < MOST_PHRASES:
+        while self._agenda and len(self._seen) < self._beam * PHRASES_PER_BEAM:
             phrase = heapq.heappop(self._agenda)[-1]
             if self._admit(phrase):
                 for grown in self._grow(phrase):
@@ -58,7 +60,7 @@ class _Chart:
     def _admit(self, phrase: Phrase) -> bool:
         cell = phrase.covered, type(phrase.meaning)
         is_behind = phrase.score < self._best.setdefault(cell, phrase.score) - BEAM_MARGIN
-        if is_behind or self._kept[cell] >= BEAM or (phrase.covered, phrase.meaning) in self._seen:
+        if is_behind or self._kept[cell] >= self._beam or (phrase.covered, phrase.meaning) in self._seen:
             return False
         self._seen.add((phrase.covered, phrase.meaning))
         self._kept[cell] += 1

@@ -45,16 +45,20 @@ class Draft(NamedTuple):
     at_most: int | None = None
 
 
+def is_whole(phrase: Phrase) -> bool:
+    """Whether a phrase asks for something, and waits for nothing."""
+    meaning = phrase.meaning
+    if isinstance(meaning, Group):
+        return meaning.role is not Role.NAME and not meaning.negated
+    return isinstance(meaning, Values)
+
+
 def drafts(phrase: Phrase, pieces: Pieces) -> Iterator[Draft]:
     meaning = phrase.meaning
-    group = meaning.group if isinstance(meaning, Values) else meaning
-    if not isinstance(group, Group) or group.negated:
-        return
-    is_name = group.role is Role.NAME
-    if is_name and meaning is group:
-        return
-    finisher = _Finisher(phrase, group, pieces)
-    yield from finisher.of_values(meaning) if isinstance(meaning, Values) else finisher.of_members()
+    if isinstance(meaning, Values):
+        yield from _Finisher(phrase, meaning.group, pieces).of_values(meaning)
+    elif isinstance(meaning, Group):
+        yield from _Finisher(phrase, meaning, pieces).of_members()
 
 
 class _Finisher:

@@ -45,7 +45,6 @@ class Ground:
     def __init__(self, store: Store, schema: Schema, transitive: set[str]) -> None:
         self._store, self.schema, self._transitive = store, schema, transitive
         self._samples: dict[EntitySet, list[Neighbourhood] | None] = {}
-        self._slots_by_types: dict[frozenset[str], dict[Slot, float]] = {}
 
     def sample(self, members: EntitySet) -> list[Neighbourhood] | None:
         """Some members of a set that starts from named entities, whatever else it demands of them."""
@@ -97,13 +96,8 @@ class Ground:
             return dict(sum((Counter(found.counts) for found in sample), Counter()))
         return {slot: self.schema.relation(slot.relation).facts for slot in self.slots_of_types(group.types)}
 
-    def slots_to(self, types: frozenset[str]) -> dict[Slot, float]:
-        if types not in self._slots_by_types:
-            self._slots_by_types[types] = self.schema.slots_to(types)
-        return self._slots_by_types[types]
-
     def slots_of_types(self, types: frozenset[str]) -> list[Slot]:
-        return [slot.reversed() for slot in self.slots_to(types)]
+        return [slot.reversed() for slot in self.schema.slots_to(types)]
 
     def far_types(self, *slots: Slot) -> frozenset[str]:
         return frozenset(name for slot in slots for name in self.schema.far_types(slot))

@@ -5,6 +5,7 @@ the graph's own text. Here its best guesses become phrases that cover none of th
 as far as the slot does not account for them.
 """
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -22,10 +23,11 @@ from kgneo.store.neighbourhood import Slot
 
 SLOTS_TRIED = 3
 # The best few names and chains are given a last step.
-NAMES_TRIED = 6
+NAMES_TRIED = 4
 CHAINS_TRIED = 2
 # A slot's score is log odds. It is cut to this range, and scaled to about 1.
 SCORE_RANGE = 8
+_OWNED = re.compile("的| of |'s ")
 
 
 class Paraphrase(NamedTuple):
@@ -64,6 +66,10 @@ class Paraphrases:
         groups.sort(key=lambda phrase: -phrase.score - (phrase.covered & self._pieces.content).bit_count())
         names = [phrase for phrase in groups if _is_one_name(phrase)]
         chains = [phrase for phrase in groups if _is_chain(phrase) and self._pieces.content & ~phrase.covered]
+        if self._pieces.vocabulary.is_open and not self._pieces.is_untyped:
+            chains = [
+                phrase for phrase in chains if _OWNED.search(self._pieces.sentence.between(phrase.start, phrase.end))
+            ]
         for phrase in names[:NAMES_TRIED]:
             group = phrase.meaning
             assert isinstance(group, Group) and isinstance(group.members, Entities)
@@ -138,7 +144,7 @@ def _is_one_name(phrase: Phrase) -> bool:
 
 def _is_chain(phrase: Phrase) -> bool:
     group = phrase.meaning
-    is_found = not any(name == "absent" for name, _ in phrase.signals)
+    is_found = not any(name in ("absent", "instances", "term_guess") for name, _ in phrase.signals)
     return (
         isinstance(group, Group)
         and group.role is Role.NOUN

@@ -35,6 +35,7 @@ NAMESAKES = 4
 # A link score of 0 is "as likely as no link". Below this a mention is no piece, unless it spells a name.
 WEAKEST_LINK = -3.5
 SURE_LINK = 1.0
+RIVAL_MARGIN = 4.0
 # From this score on, a short form is as good as the name.
 SUREST_LINK = 3.0
 # The markers that the grammar joins with a phrase. `finishing` sees to the others.
@@ -75,6 +76,8 @@ class Pieces:
         splits_name = mention is None and any(
             span.overlaps(name) and not name.inside(span) for name in self._sure_names
         )
+        if splits_name and self.vocabulary.is_open and not self.is_untyped:
+            return
         named = tuple(item for item in {**signals, "cuts_word": cuts, "splits_name": splits_name}.items() if item[1])
         mentions = (mention,) if mention else ()
         self.phrases.append(Phrase(meaning, bits(span), *span, named, self.weights.score(named), mentions, True))
@@ -91,7 +94,7 @@ class Pieces:
         """
         if self.vocabulary.is_open and self.is_untyped:
             return sense.source == "name" and self.sentence.is_yes_or_no
-        return sense.source not in ("part", "guess")
+        return sense.source in FIRM_SOURCES or (sense.source == "loose" and not self.vocabulary.is_open)
 
     def has(self, marker: Marker) -> bool:
         return any(found is marker for found, _ in self.markers)
@@ -142,8 +145,10 @@ class Pieces:
                 and len(self.question.words_in(span)) > 1
             ):
                 self._sure_names.append(span)
+            best = max(other.score for other in candidates if other.span.overlaps(span))
             for candidate in rivals[:NAMESAKES]:
-                self._add_mention(candidate, rivals, exact)
+                if candidate.score > best - RIVAL_MARGIN or (candidate is rivals[0] and not self.vocabulary.is_open):
+                    self._add_mention(candidate, rivals, exact)
 
     def _add_mention(self, candidate: Candidate, rivals: list[Candidate], exact: set[Span]) -> None:
         entity, kind = self.reading.entities[candidate.id], candidate.match.kind
@@ -250,7 +255,8 @@ class Pieces:
         return [
             word
             for word in self.question.words
-            if bits(word.span) & self.content & ~self.binding
+            if bits(word.span) & self.content
+            and not bits(word.span) & self.binding
             and not any(phrase.covered & bits(word.span) == bits(word.span) for phrase in self.phrases)
         ]
 
@@ -299,6 +305,10 @@ class Pieces:
                 for phrase in self.phrases
             ):
                 continue
+            if self.question.typed(span)[0].isupper() and any(
+                link.span.end == span.start for link in self.reading.chosen
+            ):
+                continue  # The Max of "X2 Pro Max" is part of a name.
             self.add(Graded(degree), span, {})
             if degree.grade != "asking" and not self._is_inside_word(span):
                 self._bind(span)

@@ -28,6 +28,8 @@ from kgneo.store.neighbourhood import Slot
 
 # Of a word's senses, this many are tried where nothing narrows them down.
 BARE_SENSES = 4
+MOST_WAYS = 4
+Way = tuple[Sense, Slot, dict[str, float]]
 _PRONOUN = re.compile(english("they|them|it|themselves|their own|he|she") + "|自己")
 _CIRCUMSTANCE = re.compile(english("with|during|when|if|alongside"))
 
@@ -38,9 +40,17 @@ def follow(link: Link, group: Group, pair: Pair) -> Iterator[Made]:
     if group.role is Role.CLAIM or chain_length(group.members) + len(link.onward) >= MOST_STEPS:
         return
     pieces = pair.pieces
-    if pieces.vocabulary.is_open and pieces.reading.chosen and not pair.second.mentions:
+    is_far_fetched = not pair.second.mentions or (group.role is Role.MODIFIER and not pieces.is_untyped)
+    if pieces.vocabulary.is_open and pieces.reading.chosen and is_far_fetched:
         return
+    tested = {
+        part.slots[0].relation
+        for part in conjuncts(group.members)
+        if isinstance(part, Step) and part.facts and part.source == EVERYTHING
+    }
     for sense, slot, signals in ways(link, group, pair):
+        if slot.relation in tested:
+            continue  # In "reviewed films with a rating above 80", the rating is of that review.
         is_noun = link.word is not None and slot.inverse == sense.by_head and _is_noun(pieces, link, sense)
         role, head = (Role.NOUN, pair.first.start) if is_noun else (Role.MODIFIER, NO_HEAD)
         for members, more in _reached(link, group, slot, pair):
@@ -56,44 +66,47 @@ def _is_noun(pieces: Pieces, link: Link, sense: Sense) -> bool:
     return link.word is not None and not used_as_verb(pieces.sentence, link.word, sense)
 
 
-def ways(link: Link, group: Group, pair: Pair) -> Iterator[tuple[Sense, Slot, dict[str, float]]]:
-    """Each relation and direction in which a link may be followed from a group."""
-    pieces = pair.pieces
-    for sense in link.senses:
-        name = sense.term.name
-        expected = None
-        if link.word and name not in pieces.vocabulary.symmetric and not _is_circumstance(sense, pair):
-            expected = sense.by_head == asks_named_end(pieces.sentence, link.word, sense, pair.second.span)
-        fits = {slot: pieces.ground.fit(group, slot) for slot in (Slot(name), Slot(name, inverse=True))}
-        for slot, fit in fits.items():
-            against = expected is not None and slot.inverse != expected
-            reversible = pieces.ground.schema.relation(name).reversible and fits[slot.reversed()] is not Fit.IMPOSSIBLE
-            is_sure = sense.source in FIRM_SOURCES
-            if fit is Fit.IMPOSSIBLE or (fit is Fit.ABSENT and (against or not pieces.may_be_absent(sense))):
-                continue
-            if name in pieces.vocabulary.symmetric and slot.inverse and fits[slot.reversed()] is not Fit.IMPOSSIBLE:
-                continue
-            absent = fit is Fit.ABSENT and not (
-                name in pieces.vocabulary.symmetric and fits[slot.reversed()] is Fit.PRESENT
-            )
-            yield (
-                sense,
-                slot,
-                sense_signals(sense)
-                | {
-                    "against_grammar": against,
-                    "reversed": against and reversible,
-                    "firmly_reversed": against and reversible and is_sure and group.types == ONLY_UNTYPED,
-                    "backwards": slot.inverse and sense.source in ("lexicon", "loose"),
-                    "absent": absent,
-                    "absent_untyped": absent and group.types == ONLY_UNTYPED,
-                    "absent_loosely": absent and not is_sure,
-                    "from_modifier": group.role is Role.MODIFIER,
-                    "unsaid_relation": link.word is None,
-                    "wrong_form": link.word is not None
-                    and used_as_verb(pieces.sentence, link.word, sense) != sense.is_verb,
-                },
-            )
+def ways(link: Link, group: Group, pair: Pair) -> list[Way]:
+    """The likeliest relations and directions in which a link may be followed from a group."""
+    pieces, senses = pair.pieces, link.senses
+    if pieces.vocabulary.is_open and group.role is not Role.NAME and not pieces.is_untyped:
+        # Some part of some name would let any word go on from any set.
+        senses = tuple(sense for sense in senses if sense.source in FIRM_SOURCES)
+    found = [way for sense in senses for way in _directions(link, sense, group, pair)]
+    return sorted(found, key=lambda way: -pieces.weights.score(way[2].items()))[:MOST_WAYS]
+
+
+def _directions(link: Link, sense: Sense, group: Group, pair: Pair) -> Iterator[Way]:
+    pieces, name = pair.pieces, sense.term.name
+    fits = {slot: pieces.ground.fit(group, slot) for slot in (Slot(name), Slot(name, inverse=True))}
+    usable = (Fit.PRESENT, Fit.LIKELY, Fit.ABSENT) if pieces.may_be_absent(sense) else (Fit.PRESENT, Fit.LIKELY)
+    slots = [slot for slot, fit in fits.items() if fit in usable]
+    if not slots:
+        return
+    is_symmetric, is_sure = name in pieces.vocabulary.symmetric, sense.source in FIRM_SOURCES
+    expected = None
+    if link.word and not is_symmetric and not _is_circumstance(sense, pair):
+        expected = sense.by_head == asks_named_end(pieces.sentence, link.word, sense, pair.second.span)
+    wrong_form = link.word is not None and used_as_verb(pieces.sentence, link.word, sense) != sense.is_verb
+    for slot in slots[:1] if is_symmetric else slots:
+        against = expected is not None and slot.inverse != expected
+        absent = fits[slot] is Fit.ABSENT and not (is_symmetric and Fit.PRESENT in fits.values())
+        if absent and against:
+            continue
+        reversible = pieces.ground.schema.relation(name).reversible and Fit.IMPOSSIBLE not in fits.values()
+        signals = {
+            "against_grammar": against,
+            "reversed": against and reversible,
+            "firmly_reversed": against and reversible and is_sure and group.types == ONLY_UNTYPED,
+            "backwards": slot.inverse and sense.source in ("lexicon", "loose"),
+            "absent": absent,
+            "absent_untyped": absent and group.types == ONLY_UNTYPED,
+            "absent_loosely": absent and not is_sure,
+            "from_modifier": group.role is Role.MODIFIER,
+            "unsaid_relation": link.word is None,
+            "wrong_form": wrong_form,
+        }
+        yield sense, slot, sense_signals(sense) | signals
 
 
 def _is_circumstance(sense: Sense, pair: Pair) -> bool:

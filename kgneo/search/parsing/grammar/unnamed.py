@@ -74,8 +74,8 @@ def _is_misplaced(head: Group, pair: Pair) -> bool:
 def unnamed_paths(source: Group, types: frozenset[str], pieces: Pieces) -> Iterator[tuple[Path, dict[str, float]]]:
     """The relations that lead from a group to some types; or, if none does, the pairs of relations."""
     ground, negative = pieces.ground, pieces.vocabulary.negative
-    leading = {slot: share for slot, share in ground.slots_to(types).items() if slot.relation not in negative}
-    from_source = ground.slots_to(source.types)
+    leading = {slot: share for slot, share in ground.schema.slots_to(types).items() if slot.relation not in negative}
+    from_source = ground.schema.slots_to(source.types)
     possible = [slot for slot in leading if slot.reversed() in from_source]
     if source.role is not Role.NAME and len(possible) > UNNAMED_SLOTS:
         return
