@@ -103,6 +103,7 @@ def teach(store: Store, vocabulary: Vocabulary, lessons: list[Lesson]) -> Taught
             wordings = {
                 phrase_key(pieces.question.tokens[slice(*span)]): span
                 for span in _runs([word.span for word in words], covered)
+                if bits(span) != bits(span) & pieces.binding
             }
             seen.update({*wordings, *(word.text for word in words)})
             idle.update({word.text for word in words if not unsaid and not bits(word.span) & pieces.binding})
@@ -114,8 +115,9 @@ def teach(store: Store, vocabulary: Vocabulary, lessons: list[Lesson]) -> Taught
                 }
             )
         taught.framing |= {word for word, count in idle.items() if _is_borne_out(count, seen[word])}
+        idle_stems = {phrase_key([word]) for word in taught.framing}
         for (wording, sense), count in says.most_common():
-            if _is_borne_out(count, seen[wording]) and wording not in taught.wordings:
+            if _is_borne_out(count, seen[wording]) and wording not in taught.wordings and wording not in idle_stems:
                 taught.wordings[wording].append(sense)
                 vocabulary.add(wording, sense)
     return taught

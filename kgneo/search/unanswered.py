@@ -11,6 +11,7 @@ from kgneo.linking import linking
 from kgneo.linking.knowledge import knowledge
 from kgneo.linking.question import Span, Word
 from kgneo.linking.slot_features import profile
+from kgneo.plans.plan import Plan
 from kgneo.plans.schema import UNTYPED
 from kgneo.plans.sentences import Narrator
 from kgneo.results import Result, Unanswered
@@ -63,6 +64,11 @@ def _explain(understood: Understanding) -> tuple[str, str, list[str]]:
     if unused := _typed(pieces, _unused_words(understood)):
         listed = say("sentences.comma", language).join(unused)
         return "unused_words", say("search.unused_words", language, words=listed), unused
+    if best and not best.outcome.supported and best.candidate.score > LIKELY:
+        reading = Narrator(
+            pieces.store, Plan(best.candidate.plan.members, best.candidate.plan.value), language
+        ).reading()
+        return "no_fact", say("search.no_fact", language, reading=reading), []
     rivals = [
         candidate for candidate in understood.candidates if candidate.score > LIKELY and not candidate.is_ruled_out
     ]

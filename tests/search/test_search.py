@@ -103,7 +103,8 @@ def test_facts_are_live(own_demo, cypher):
         "MATCH (f {kg_id: 'inception'})-[r:director]->(), (p {kg_id: 'cameron'}) DELETE r CREATE (f)-[:producer]->(p)"
     )
     assert values(own_demo.search("who is the producer of inception").answer) == {"cameron"}
-    assert own_demo.search("who directed inception").answer.values == []
+    gone = own_demo.search("who directed inception")
+    assert "graph has no" in (gone.answer.text if gone.answer else gone.unanswered.why)
 
 
 def test_ranking_has_reasons_that_add_up(demo):

@@ -30,6 +30,7 @@ LEARNT_WEIGHT = 0.5
 _UNNAMED = ("unnamed", "unnamed_attribute", "unnamed_fact_value", "paraphrase", "instances")
 _OWNED = re.compile(r"(?:的|'s|s')$")
 _RELATING = re.compile(english("by|of|with|in|from|for|s") + "|的")
+_SUBTITLE = re.compile(r" ?[:–-]? ?(?:(?:the|an?|of|and the) )?")
 _APPOSITION = re.compile("[这那该]一?[个位部本种家条首张门款座所支项道些]?$")
 
 
@@ -148,6 +149,12 @@ class Leftovers:
             "unused_before_name": touches_name[1],
             "unused_narrowing_name": touches_name[1] and self._narrows_name(word),
             "unused_after_name": touches_name[0] and self._part_of_speech(word) != "verb",
+            "unused_subtitle": any(
+                _SUBTITLE.fullmatch(sentence.between(mention.span.end, span.start))
+                for mention in phrase.mentions
+                if mention.span.end <= span.start
+            )
+            and self._question.typed(span)[:1].isupper(),
             "unused_before_term": bool(phrase.covered >> span.end & 1)
             and not touches_name[1]
             and self._part_of_speech(word) != "verb",

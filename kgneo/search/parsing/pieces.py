@@ -123,9 +123,7 @@ class Pieces:
         for candidate in candidates:
             span, is_exact = candidate.span, candidate.match.kind == EXACT
             # Words that spell one name whole are no short form of another.
-            if is_exact or (
-                candidate.score > WEAKEST_LINK and not any(span == other or span.inside(other) for other in exact)
-            ):
+            if is_exact or (candidate.score > WEAKEST_LINK and not any(self._overrules(name, span) for name in exact)):
                 by_span[span].append(candidate)
         for span, rivals in by_span.items():
             only_function_words = all(
@@ -149,6 +147,13 @@ class Pieces:
             for candidate in rivals[:NAMESAKES]:
                 if candidate.score > best - RIVAL_MARGIN or (candidate is rivals[0] and not self.vocabulary.is_open):
                     self._add_mention(candidate, rivals, exact)
+
+    def _overrules(self, exact: Span, inexact: Span) -> bool:
+        """糖尿病挂 is 糖尿病 and a verb, and no typo of 糖尿病足."""
+        if inexact == exact or inexact.inside(exact):
+            return True
+        is_most = 2 * (exact.end - exact.start) > inexact.end - inexact.start
+        return exact.inside(inexact) and is_most and self.question.han[exact.start]
 
     def _add_mention(self, candidate: Candidate, rivals: list[Candidate], exact: set[Span]) -> None:
         entity, kind = self.reading.entities[candidate.id], candidate.match.kind

@@ -59,7 +59,18 @@ def follow(link: Link, group: Group, pair: Pair) -> Iterator[Made]:
                 members = Step(members, (slot,))
             if link.negated != group.negated:
                 members, role, head = Not(members), Role.MODIFIER, NO_HEAD
-            yield Made(Group(members, pieces.ground.far_types(slot), role, head), signals | more)
+            reached = Group(members, pieces.ground.far_types(slot), role, head)
+            yield Made(reached, signals | more | {"possessive_over_of": is_possessive_over_of(pair)})
+
+
+def is_possessive_over_of(pair: Pair) -> bool:
+    """ "The son of X's father" is the son of her father, and not the father of her son."""
+    owner = pair.second
+    if pair.in_order or not pair.gap.startswith(" '") or not owner.mentions:
+        return False
+    return (
+        " of " in f" {pair.pieces.sentence.between(owner.start, min(mention.span.start for mention in owner.mentions))}"
+    )
 
 
 def _is_noun(pieces: Pieces, link: Link, sense: Sense) -> bool:

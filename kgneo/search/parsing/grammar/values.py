@@ -17,6 +17,7 @@ from kgneo.plans.plan import (
     conjuncts,
 )
 from kgneo.search.parsing.grammar.rules import Made, Pair, joins, raises, sense_signals
+from kgneo.search.parsing.grammar.steps import is_possessive_over_of
 from kgneo.search.parsing.grounding import Fit
 from kgneo.search.parsing.operators import Marker
 from kgneo.search.parsing.phrases import (
@@ -62,6 +63,7 @@ def value_of(named: Property, group: Group, pair: Pair) -> Iterator[Made]:
                 isinstance(part, Passes) and part.measure == measure for part in conjuncts(group.members)
             )
             signals["property_first"] = pair.in_order and pair.pieces.sentence.is_chinese and not sense.is_question
+            signals["possessive_over_of"] = is_possessive_over_of(pair)
             signals["value_of_choice"] = group.order is not None and isinstance(group.members, Entities)
             signals["absent_loosely"] = signals.get("absent", False) and sense.source not in FIRM_SOURCES
             yield Made(Values(measured, measure, pair.first.start), sense_signals(sense) | signals)
