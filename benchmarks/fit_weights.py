@@ -15,59 +15,13 @@ from kgneo.errors import InputError
 from kgneo.linking import linking, weights
 from kgneo.linking.knowledge import knowledge
 from kgneo.linking.question import Question
-from kgneo.linking.slot_features import WORDING
 from kgneo.search import answering, examples
 from kgneo.search.rank_evaluation import describe
 from kgneo.store.models import Model
 
 # Where a weight starts, and stays if the data says nothing about it. It keeps its sign, unless it starts at 0.
-LINK_PRIOR = {
-    "name": {
-        "exact": 3, "inflected": 2, "typo": 0, "part": -2, "loose": -3, "name_similarity": 1, "alias": -0.5,
-        "code_alias": -1, "plain_alias": -1, "respaced": -1, "typo_real_word": -2, "typo_alone": 1,
-        "exact_rival": -1, "shared_part": -0.3, "given_inexact": 1, "part_share": 1, "part_start": 0, "part_end": 1,
-        "part_gaps": -1, "han_part": 0, "han_part_share": 1, "han_part_start": 1, "han_part_end": 0.5,
-        "han_part_gaps": 0, "part_whole": 2, "part_proper": 0.5, "part_rare": 1, "part_plain_rest": 0, "surname": 1,
-        "short_form": 1, "part_ordinary": -2, "part_typo": -1,
-    },
-    "mention": {
-        "bias": -5, "given": 1, "han": 0, "rarity": 1, "rarest_word": 1, "length": 1, "han_length": 1, "proper": 0.5,
-        "name_like": 0.5, "function_words": -4, "loose_edge": 0, "schema_word": -2, "short": -1, "number": -1,
-        "capital": 0.5, "quoted": 2, "alone": 3, "share": 2, "first": 0, "cuts_word": -2, "inside_name": -3,
-        "inside_part": -1, "hyphenated": -1, "possessive": 0.5, "plain_unexplained": -1, "keywords": 0,
-        "keyword_name": 1, "keyword_share": 1, "keyword_beside": 0, "plain_keywords": -1, "inexact_keywords": 0,
-        "stranger_beside": -0.5, "name_beside": -1, "inexact_beside": -1, "common_keyword": -1,
-    },
-    "popularity": {"popularity": 0.3, "less_popular": -0.3, "well_known": 1, "dominance": 1},
-    "concepts": {"concepts": 2},
-    "text": {"text": 1, "text_words": 1.5, "text_touching": 0.5},
-    "relations": {
-        "answerable": 1, "asks_relation": 1, "asks_near": 1, "asks_new": 0.5, "asks_values": 0.5, "asks_person": 0.2,
-        "says_nothing": 0,
-    },
-    "coherence": {"coherence": 4},
-}  # fmt: skip
-ANSWER_PRIOR = (
-    dict.fromkeys(answering.FEATURES, 0)
-    | dict.fromkeys(
-        (
-            *WORDING[:17],
-            "value_fits",
-            "new_near",
-            "all_explained",
-            "instances",
-            "right_way",
-            "lead",
-            "named_word",
-            "unsure_link",
-        ),
-        0.5,
-    )
-    | dict.fromkeys(("value_misfits", "worst_word", "unknown_name", "stranger_beside", "name_beside"), -0.5)
-    | {name: -0.5 for name in answering.FEATURES if "unexplained" in name}
-    | {"link": 0.1, "weak_link": 1, "behind": -0.5, "other_way": -2.5, "wrong_way": -3, "no_question": -10}
-    | {"cue_near": 3, "other_relation": -1.5, "named_outright": 1.5, "inexact": -0.7, "inexact_beside": -2}
-)
+LINK_PRIOR = {name: signal.prior for name, signal in linking.LINK_SIGNALS.items()}
+ANSWER_PRIOR = {signal.name: signal.prior for signal in answering.SIGNALS}
 RANK_PRIOR = {
     "linked": 1, "linked_share": 4, "linked_kind": -1, "linked_condition": -1,
     "name_cover": 1.5, "name_precision": 1, "name_pairs": 0.5, "name_length": -0.1,
@@ -122,7 +76,7 @@ def link_examples(name, reading, entities):
         example.importance = NIL_LINK.get(name, 0.05)
         return [example]
     # Without its subject, a Chinese text shows which ordinary words not to link.
-    hidden = [example.without(example.right, 0.1)] * (reading.question.language == "zh")
+    hidden = [example.without(example.right, 0.1)] if reading.question.language == "zh" else []
     return [example, *hidden] if example.right.any() else []
 
 
@@ -187,30 +141,27 @@ def rank_examples(graphs, data):
             yield examples.Example(rivals, np.zeros(len(rivals), bool), importance * found[at] / found.sum())
 
 
-def fitted(found, prior, signs, stiffness=2.0):
-    return examples.fit(found, prior, {name: 200.0 if name in FIRM else stiffness for name in prior}, signs=signs)[0]
+def fitted(found, prior, signs, l2=2.0):
+    return examples.fit(found, prior, {name: 200.0 if name in FIRM else l2 for name in prior}, signs=signs)[0]
 
 
 def main():
     data = datasets.arguments(__doc__).data
-    prior = {name: weight for part in LINK_PRIOR.values() for name, weight in part.items()}
-    start = prior | weights.LINK
-    weights.LINK.clear()
-    weights.LINK.update({name: start[name] for name in prior})
+    # A signal that is new has no weight yet, and starts at its prior.
+    weights.LINK.update(LINK_PRIOR | weights.LINK)
     with ExitStack() as stack:
         names = {graph for graph, _, _ in SETS.values()}
         graphs = {name: stack.enter_context(datasets.graph_of(data, name)) for name in names}
         rank = fitted(list(rank_examples(graphs, data)), RANK_PRIOR, RANK_PRIOR, 4.0)
         links, answers = gather(graphs, data)
-    link = fitted(links, prior, prior)
+    link = fitted(links, LINK_PRIOR, LINK_PRIOR)
     link["bias"] = round(link["bias"] + LINK_SHIFT, 2)
     both = fitted(answers["en"] + answers["zh"], ANSWER_PRIOR, ANSWER_PRIOR)
     answer = {language: fitted(found, both, ANSWER_PRIOR, 3.0) for language, found in answers.items()}
     for language, shift in ANSWER_SHIFT.items():
         answer[language]["bias"] = round(answer[language]["bias"] + shift, 2)
-    parts = {part: {name: link[name] for name in names} for part, names in LINK_PRIOR.items()}
     path = Path(weights.__file__).with_suffix(".json")
-    path.write_text(json.dumps({"link": parts, "answer": answer, "rank": rank}, indent=1) + "\n")
+    path.write_text(json.dumps({"link": link, "answer": answer, "rank": rank}, indent=1) + "\n")
 
 
 if __name__ == "__main__":

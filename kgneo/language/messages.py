@@ -17,8 +17,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
-LANGUAGES = ("en", "zh")
-DEFAULT_LANGUAGE = "en"
+ENGLISH, CHINESE = LANGUAGES = ("en", "zh")
+DEFAULT_LANGUAGE = ENGLISH
 CATALOGUE = Path(__file__).with_name("catalogue")
 
 

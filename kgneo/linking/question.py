@@ -9,7 +9,9 @@ from kgneo import limits
 from kgneo.errors import InputError
 from kgneo.language import vectors
 from kgneo.language.fold import has_han, key, language, tokenize
+from kgneo.language.messages import CHINESE, ENGLISH, message
 from kgneo.language.words import STOP_WORDS, segment
+from kgneo.linking.signals import RARE
 
 # What each question word asks for, in the words that a relation or its values might use.
 ASKS = {
@@ -93,9 +95,9 @@ class Context:
 class Question:
     def __init__(self, text: str) -> None:
         if not isinstance(text, str):
-            raise InputError(f"A query is text, not {type(text).__name__}.")
+            raise InputError(message("linking.query_not_text", type=type(text).__name__))
         if len(text) > limits.QUERY_LENGTH:
-            raise InputError(f"The query has {len(text):,} characters, and the limit is {limits.QUERY_LENGTH:,}.")
+            raise InputError(message("linking.long_query", length=len(text), limit=limits.QUERY_LENGTH))
         self.text = text
         self.language = language(text)
         self.located = tokenize(text)
@@ -113,7 +115,7 @@ class Question:
         ]
         self.whole = "".join(self.tokens)
         letters = {token for token, han in zip(self.tokens, self.han, strict=True) if not han and token.isalpha()}
-        self.rare = {token for token in letters if vectors.rarity(token) > 5}
+        self.rare = {token for token in letters if vectors.rarity(token) > RARE}
         self.ordinary = {token for token in letters - self.rare if not vectors.is_proper(token)}
         self._contexts: dict[tuple[Span, ...], Context] = {}
 
@@ -152,12 +154,12 @@ class Question:
         wanted = key(mention)
         for start in range(len(self.tokens)):
             for end in range(start + 1, len(self.tokens) + 1):
-                found = self.key(Span(start, end))
-                if found == wanted:
+                spelled = self.key(Span(start, end))
+                if spelled == wanted:
                     return Span(start, end)
-                if not wanted.startswith(found):
+                if not wanted.startswith(spelled):
                     break
-        raise InputError(f"The mention {mention!r} is not in the text {self.text!r}. Give words from the text.")
+        raise InputError(message("linking.mention_not_in_text", mention=mention, text=self.text))
 
     def context(self, span: Span, *others: Span) -> Context:
         """The words outside a mention, and outside any other mentions."""
@@ -185,7 +187,7 @@ class Question:
         placed += [(word, at + 1) for at, word in enumerate(after)]
         words: list[str] = []
         distances, focus, touching = [], [], []
-        seeking = self.language == "en" and not self.asks
+        seeking = self.language == ENGLISH and not self.asks
         for word, distance in placed:
             if word.text in _FOCUS_AFTER and (word.span.start == 0 or word.text != "name"):
                 seeking = True
@@ -206,7 +208,7 @@ class Question:
             word in ("a", "an", "some", "which", "all", "list") and STOP_WORDS.isdisjoint(lead[at + 1 :])
             for at, word in enumerate(lead)
         )
-        sentence = self.language == "zh" or any(word.text in _SENTENCE for word, _ in placed)
+        sentence = self.language == CHINESE or any(word.text in _SENTENCE for word, _ in placed)
         return Context(words, distances, focus, touching, role, sentence, kind)
 
 
@@ -214,7 +216,7 @@ def _role(before: list[str], after: list[str], language: str) -> str:
     """The mention in "X's R" owns the relation; in "who directed X" and "directed by X" it undergoes and does it."""
     before = [word for word in before if word not in ("the", "a", "an")]
     last, following = before[-1] if before else "", after[0] if after else ""
-    if language == "zh":
+    if language == CHINESE:
         if last in ("由", "被") or (following not in STOP_WORDS and {"的", "了", "过"} & set(after[1:2])):
             return "agent"
         if following in ("的", "有", "有些"):

@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from kgneo.linking.knowledge import Knowledge, slot_key
-from kgneo.linking.linking import Reading
+from kgneo.linking.linking import LINK_SIGNALS, Reading
 from kgneo.linking.slot_features import Matrix
-from kgneo.linking.weights import LINK
 from kgneo.maths.choice import fit_choice
 from kgneo.search import answering
 from kgneo.store.neighbourhood import Slot
 
-WORD_STIFFNESS = 1.0
+# Set by hand: the penalty on a word's weight, the least weight that is stored, and how often a common cue is seen.
+WORD_L2, LEAST_WORD_WEIGHT, COMMON_CUE = 1.0, 0.01, 20
 
 
 @dataclass
@@ -30,40 +30,40 @@ class Example:
     words: list[tuple[str, list[str]]] = field(default_factory=list)
 
     def without(self, hidden: NDArray[np.bool_], importance: float) -> "Example":
-        words = [one for one, gone in zip(self.words, hidden, strict=False) if not gone]
+        words = [option for option, gone in zip(self.words, hidden, strict=False) if not gone]
         return Example(self.features[~hidden], self.right[~hidden], self.importance * importance, words)
 
 
 def link_example(reading: Reading, entities: Sequence[str]) -> Example:
-    rows = [[one.features.get(name, 0) for name in LINK] for one in reading.candidates]
-    right = np.array([one.id in entities for one in reading.candidates], bool)
-    return Example(np.array(rows, np.float32).reshape(-1, len(LINK)), right)
+    rows = [[candidate.features.get(name, 0) for name in LINK_SIGNALS] for candidate in reading.candidates]
+    right = np.array([candidate.id in entities for candidate in reading.candidates], bool)
+    return Example(np.array(rows, np.float32).reshape(-1, len(LINK_SIGNALS)), right)
 
 
 def answer_examples(
     reading: Reading, known: Knowledge, entities: Sequence[str], fits: Callable[[Slot], bool], hidden: float
 ) -> Iterator[Example]:
     """The question as it is, and with the importance `hidden`, as it would be if the graph lacked its answer."""
-    found = answering.options(reading, known)
-    if not found:
+    offered = answering.options(reading, known)
+    if not offered:
         return
-    pairs = [(options, slot) for options in found for slot in options.slots]
+    pairs = [(options, slot) for options in offered for slot in options.slots]
     right = np.array([options.subject.id in entities and fits(slot) for options, slot in pairs])
     words = [(slot_key(slot), options.cues) for options, slot in pairs]
-    example = Example(np.vstack([options.features for options in found]), right, words=words)
+    example = Example(np.vstack([options.features for options in offered]), right, words=words)
     yield example
     if right.any():
         # A mirrored relation gives the same values, so it is hidden too.
-        ends = [frozenset(reading.entities[one.subject.id].ends.get(slot, ())) for one, slot in pairs]
-        answers = frozenset().union(*(one for one, good in zip(ends, right, strict=True) if good))
-        mirrored = np.array([2 * len(one & answers) > len(one) for one in ends])
+        ends = [frozenset(reading.entities[options.subject.id].ends.get(slot, ())) for options, slot in pairs]
+        answers = frozenset().union(*(values for values, good in zip(ends, right, strict=True) if good))
+        mirrored = np.array([2 * len(values & answers) > len(values) for values in ends])
         yield example.without(right | mirrored, hidden)
 
 
 def fit(
     examples: Sequence[Example],
     prior: Mapping[str, float],
-    stiffness: Mapping[str, float],
+    l2: Mapping[str, float],
     learn_words: bool = False,
     signs: Mapping[str, float] | None = None,
 ) -> tuple[dict[str, float], dict[str, dict[str, float]]]:
@@ -71,14 +71,14 @@ def fit(
 
     A weight keeps the sign of its prior, or of its entry in `signs`, so that better evidence never scores worse.
     """
-    examples = [one for one in examples if len(one.right)]
-    features: Any = sparse.csr_array(np.vstack([one.features for one in examples]), dtype=np.float64)
+    examples = [example for example in examples if len(example.right)]
+    features: Any = sparse.csr_array(np.vstack([example.features for example in examples]), dtype=np.float64)
     columns = _word_columns(examples) if learn_words else {}
     if columns:
         places = [
             [columns[slot, cue] for cue in cues if (slot, cue) in columns]
-            for one in examples
-            for slot, cues in one.words
+            for example in examples
+            for slot, cues in example.words
         ]
         flat = np.array([at for row in places for at in row], np.int32)
         starts = np.cumsum([0, *map(len, places)])
@@ -86,16 +86,16 @@ def fit(
         features = sparse.csr_array(sparse.hstack([features, words], format="csr"))
     fitted = fit_choice(
         features,
-        np.array([len(one.right) for one in examples]),
-        np.concatenate([one.right for one in examples]),
-        np.array([one.importance for one in examples]),
+        np.array([len(example.right) for example in examples]),
+        np.concatenate([example.right for example in examples]),
+        np.array([example.importance for example in examples]),
         np.array([*prior.values(), *[0.0] * len(columns)]),
-        np.array([*(stiffness[name] for name in prior), *[WORD_STIFFNESS] * len(columns)]),
+        np.array([*(l2[name] for name in prior), *[WORD_L2] * len(columns)]),
         np.sign([*(signs or prior).values(), *[0.0] * len(columns)]),
     ).tolist()
     learnt: dict[str, dict[str, float]] = {}
     for (slot, cue), weight in zip(columns, fitted[len(prior) :], strict=True):
-        if abs(weight) >= 0.01:
+        if abs(weight) >= LEAST_WORD_WEIGHT:
             learnt.setdefault(slot, {})[cue] = round(weight, 2)
     return {name: round(weight, 2) + 0.0 for name, weight in zip(prior, fitted, strict=False)}, learnt
 
@@ -104,11 +104,11 @@ def _word_columns(examples: Sequence[Example]) -> dict[tuple[str, str], int]:
     """A slot may learn the cues that asked for it, and any cue that is common."""
     asked = {
         (slot, cue)
-        for one in examples
-        for (slot, cues), right in zip(one.words, one.right, strict=True)
+        for example in examples
+        for (slot, cues), right in zip(example.words, example.right, strict=True)
         if right
         for cue in cues
     }
-    offered = Counter((slot, cue) for one in examples for slot, cues in one.words for cue in cues)
-    common = {pair for pair, count in offered.items() if count >= 20}
+    offered = Counter((slot, cue) for example in examples for slot, cues in example.words for cue in cues)
+    common = {pair for pair, count in offered.items() if count >= COMMON_CUE}
     return {pair: at for at, pair in enumerate(sorted(asked | common))}
