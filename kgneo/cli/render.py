@@ -14,16 +14,19 @@ from rich.cells import cell_len, set_cell_size
 from kgneo import results
 from kgneo.language import messages
 from kgneo.language.fold import language
+from kgneo.language.messages import message, term
+from kgneo.progress import for_terminal
 from kgneo.results import Link, Named, Result, plain
 from kgneo.results.core import MOVES
 
 COLUMN_WIDTH = 44
-ARROWS = {"rising": "↑ rising", "steady": "", "falling": "↓ falling"}
+ARROWS = {"rising": message("cli.rising"), "steady": "", "falling": message("cli.falling")}
 _CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
 def safe(text: str, lines: bool = False) -> str:
-    """Text from a graph or a file must not reach the terminal as control codes."""
+    """A text or a message, for the terminal. Text from a graph or a file must not reach it as control codes."""
+    text = for_terminal(text)
     return _CONTROL.sub(" ", text if lines else text.replace("\n", " "))
 
 
@@ -37,15 +40,17 @@ def cell(value: Any) -> str:
     if isinstance(value, list):
         return ", ".join(map(cell, value))
     if isinstance(value, dict):
-        return ", ".join(f"{safe(name)}: {cell(one)}" for name, one in value.items())
+        return ", ".join(f"{safe(name)}: {cell(member)}" for name, member in value.items())
     if isinstance(value, float):
         return f"{value:.10g}"
-    return "" if value is None else safe(str(plain(value)))
+    return "" if value is None else safe(for_terminal(plain(value)))
 
 
 def table(rows: Sequence[Sequence[Any]], heading: Sequence[str] = (), indent: str = "") -> None:
     """Columns line up by the cells that text takes on screen, so Chinese aligns too."""
-    lines = [[cell(one) for one in row] for row in ([heading, *rows] if heading else rows)] if rows else []
+    if not rows:
+        return
+    lines = [[cell(value) for value in row] for row in ([list(map(term, heading)), *rows] if heading else rows)]
     widest = max(COLUMN_WIDTH, shutil.get_terminal_size().columns // 3)
     widths = [min(widest, max(map(cell_len, column))) for column in zip(*lines, strict=True)]
     for at, line in enumerate(lines):
@@ -64,7 +69,7 @@ def render(result: results.Data) -> None:
 
 @singledispatch
 def _render(result: results.Data) -> None:
-    table([(name, value) for name, value in vars(result).items() if name != "notes"])
+    table([(term(name), value) for name, value in vars(result).items() if name != "notes"])
 
 
 def _why(result: Result) -> str:
@@ -80,33 +85,39 @@ def _why(result: Result) -> str:
 
 
 def sparkline(history: Sequence[float]) -> str:
-    return "".join(" ▁▂▃▄▅▆▇█"[math.ceil(8 * one / (max(history) or 1))] for one in history)
+    return "".join(" ▁▂▃▄▅▆▇█"[math.ceil(8 * heat / (max(history) or 1))] for heat in history)
 
 
-def _trends(found: Sequence[results.Trend]) -> None:
+def _trends(trends: Sequence[results.Trend]) -> None:
     rows = []
-    for at, one in enumerate(found, 1):
-        last = _why(one)
-        if isinstance(one, results.Topic):
+    for at, entry in enumerate(trends, 1):
+        last = _why(entry)
+        if isinstance(entry, results.Topic):
             asked = click.get_current_context().params.get("items")
-            titles = [item.name[:30] for item in one.items[: asked or 2]]
-            last = f"{one.size:,}: " + " / ".join(titles if asked else one.concepts[:4] or titles)
-        trend = f"{sparkline(one.history)} {ARROWS[one.trend]}" if one.history else ""
-        rows.append((at, one.name, one.id, f"{one.score:.4g}", trend, last))
-    table(rows, ("", "name", "id", "score", "", "items" if isinstance(found[0], results.Topic) else "why"))
+            titles = [item.name[:30] for item in entry.items[: asked or 2]]
+            last = f"{entry.size:,}: " + " / ".join(titles if asked else entry.concepts[:4] or titles)
+        trend = f"{sparkline(entry.history)} {cell(ARROWS[entry.trend])}" if entry.history else ""
+        rows.append((at, entry.name, entry.id, f"{entry.score:.4g}", trend, last))
+    table(rows, ("", "name", "id", "score", "", "items" if isinstance(trends[0], results.Topic) else "why"))
 
 
-def ranking(found: Sequence[Result]) -> None:
-    if found and isinstance(found[0], results.Path):
-        table([(at, f"{one.score:.3g}", one.name) for at, one in enumerate(found, 1)], ("", "score", "path"))
+def ranking(ranked: Sequence[Result]) -> None:
+    if ranked and isinstance(ranked[0], results.Path):
+        table([(at, f"{result.score:.3g}", result.name) for at, result in enumerate(ranked, 1)], ("", "score", "path"))
         return
-    if found and isinstance(found[0], results.Push):
-        table([(one.user, f"{one.score:.3g}", one.message) for one in found if isinstance(one, results.Push)])
+    if ranked and isinstance(ranked[0], results.Push):
+        table(
+            [
+                (result.user, f"{result.score:.3g}", result.message)
+                for result in ranked
+                if isinstance(result, results.Push)
+            ]
+        )
         return
-    if found and isinstance(found[0], results.Trend):
-        _trends([one for one in found if isinstance(one, results.Trend)])
+    if ranked and isinstance(ranked[0], results.Trend):
+        _trends([result for result in ranked if isinstance(result, results.Trend)])
         return
-    rows = [(at, one.name, one.id, f"{one.score:.3g}", _why(one)) for at, one in enumerate(found, 1)]
+    rows = [(at, result.name, result.id, f"{result.score:.3g}", _why(result)) for at, result in enumerate(ranked, 1)]
     table(rows, ("", "name", "id", "score", "why"))
 
 
@@ -116,10 +127,10 @@ def _results(result: results.Results[Any]) -> None:
         ranking(result.results)
         return
     for link in result.results:
-        say(f"{link.mention} → {link.name}" + f": {link.description}" * bool(link.description), bold=True)
+        say(f"{link.mention} → {link.name}" + (f": {link.description}" if link.description else ""), bold=True)
         rows = [
-            (one.name, one.id, f"{one.score:.1f}", *(f"{reason.value:+.1f}" for reason in one.reasons))
-            for one in (link, *link.runners_up)
+            (rival.name, rival.id, f"{rival.score:.1f}", *(f"{reason.value:+.1f}" for reason in rival.reasons))
+            for rival in (link, *link.runners_up)
         ]
         table(rows, ("", "id", "score", *(reason.kind for reason in link.reasons)), indent="  ")
 
@@ -179,8 +190,8 @@ def _search(result: results.Search) -> None:
 @_render.register
 def _concept(result: results.Concept) -> None:
     if result.concept:
-        say(result.concept + f" ({cell(result.entities)})" * bool(result.entities), bold=True)
-    table([(one.name, f"{one.score:.3g}", _why(one)) for one in result.results[:5]], indent="  ")
+        say(f"{result.concept} ({cell(result.entities)})" if result.entities else result.concept, bold=True)
+    table([(concept.name, f"{concept.score:.3g}", _why(concept)) for concept in result.results[:5]], indent="  ")
 
 
 @_render.register
@@ -190,29 +201,36 @@ def _recommendations(result: results.Recommendations) -> None:
     ranking(result.results)
     if why := result.why_not:
         say(f"{why.result.name if why.result else why.id}: {why.text}", bold=True)
-        table([(f"{one.value:+.2f}", one.text) for one in (why.result.reasons if why.result else ())], indent="  ")
+        table(
+            [(f"{reason.value:+.2f}", reason.text) for reason in (why.result.reasons if why.result else ())],
+            indent="  ",
+        )
 
 
 @_render.register
 def _profile(result: results.Profile) -> None:
-    table([("likes", [one.name for one in result.entities[:5]]), ("in short", [one.name for one in result.concepts])])
-    table([(one.kind, one.name, f"{one.score:.3g}", _why(one)) for one in result.results], ("", "name", "score", "why"))
+    likes, concepts = [entity.name for entity in result.entities[:5]], [concept.name for concept in result.concepts]
+    table([(term("likes"), likes), (term("in short"), concepts)])
+    table(
+        [(interest.kind, interest.name, f"{interest.score:.3g}", _why(interest)) for interest in result.results],
+        ("", "name", "score", "why"),
+    )
 
 
 @_render.register
 def _description(result: results.Description) -> None:
     say(result.text)
-    table([(one.text, f"← {one.fact.relation_name}") for one in result.copied], indent="  ")
+    table([(copied.text, f"← {copied.fact.relation_name}") for copied in result.copied], indent="  ")
 
 
-def _suspects(found: Sequence[results.Suspect], against: bool) -> None:
+def _suspects(suspects: Sequence[results.Suspect], against: bool) -> None:
     """With the reasons that speak against each fact, or for it."""
-    for one in found:
-        say(f"{one.probability:.3f}  {one.name}", bold=True)
-        telling = sorted(one.reasons, key=lambda reason: reason.value, reverse=against)[:3]
+    for suspect in suspects:
+        say(f"{suspect.probability:.3f}  {suspect.name}", bold=True)
+        telling = sorted(suspect.reasons, key=lambda reason: reason.value, reverse=against)[:3]
         rows = [(f"{reason.value:+.1f}", reason.text) for reason in telling if abs(reason.value) >= 0.05]
-        if other := one.likelier:
-            rows.append(("or", f"{other.head_name} · {other.relation_name} → {other.tail_name}"))
+        if other := suspect.likelier:
+            rows.append((term("or"), f"{other.head_name} · {other.relation_name} → {other.tail_name}"))
         table(rows, indent="       ")
 
 
@@ -224,25 +242,24 @@ def _audit(result: results.Audit) -> None:
         click.echo(safe(sheet(result.sample), lines=True), nl=False)
         return
     if result.accuracy is not None:
-        span = " ({:.1%} to {:.1%})".format(*result.interval) if result.interval else ""
-        say(
-            f"Accuracy {result.accuracy:.1%}{span}, by {result.basis.replace('default', 'the default method')}",
-            bold=True,
-        )
-    say(f"{result.facts:,} facts" + f", of which {result.unjudged:,} cannot be judged" * bool(result.unjudged))
-    worst = [one for one in result.relations if one["accuracy"] is not None][:5]
+        span = message("cli.interval", low=result.interval[0], high=result.interval[1]) if result.interval else ""
+        basis = message("cli.default_method") if result.basis == "default" else result.basis
+        say(message("cli.accuracy", accuracy=result.accuracy, span=span, basis=basis), bold=True)
+    facts = message("cli.facts", count=result.facts)
+    say(message("cli.unjudged", facts=facts, count=result.unjudged) if result.unjudged else facts)
+    worst = [row for row in result.relations if row["accuracy"] is not None][:5]
     table(
-        [(f"{one['accuracy']:.1%}", f"{one['facts']:,}", one["name"]) for one in worst],
+        [(f"{row['accuracy']:.1%}", f"{row['facts']:,}", row["name"]) for row in worst],
         ("right", "facts", "relation"),
         "  ",
     )
-    _suspects([one for one in result.results if one.probability is not None], against=True)
+    _suspects([row for row in result.results if row.probability is not None], against=True)
 
 
 @_render.register
 def _checked(result: results.Checked) -> None:
-    say("In the graph." if result.in_graph else "Not in the graph.")
-    _suspects(result.results, against=any(one.score > 0 for one in result.results))
+    say(message("cli.in_graph") if result.in_graph else message("cli.not_in_graph"))
+    _suspects(result.results, against=any(suspect.score > 0 for suspect in result.results))
 
 
 @_render.register
@@ -261,7 +278,7 @@ def _suggestions(result: results.Suggestions) -> None:
 @_render.register
 def _relation_graph(result: results.RelationGraph) -> None:
     table([(fact.head_name, f"{fact.relation_name} →", fact.tail_name) for fact in result.edges])
-    say("In Neo4j Browser:", bold=True)
+    say(message("cli.in_browser"), bold=True)
     click.echo(safe(result.cypher, lines=True))
 
 
@@ -269,7 +286,7 @@ def _relation_graph(result: results.RelationGraph) -> None:
 def _card(card: results.Card) -> None:
     say(f"{card.name} ({card.id})", bold=True)
     rows: list[tuple[str, Any]] = [("description", card.description), ("aliases", card.aliases), ("types", card.types)]
-    rows = [row for row in rows if row[1]] + list(card.attributes.items())
+    rows = [(term(name), value) for name, value in rows if value] + list(card.attributes.items())
     slots: dict[tuple[str, str], list[str]] = {}
     for fact in card.facts:
         outgoing = fact.head == card.id
@@ -280,29 +297,34 @@ def _card(card: results.Card) -> None:
         slots.setdefault(slot, []).append((fact.tail_name if outgoing else fact.head_name) + details)
     for (slot_id, title), names in slots.items():
         more = card.fact_counts[slot_id] - len(names)
-        rows.append((title, cell(names) + f" and {more:,} more" * bool(more)))
+        rows.append((title, message("cli.and_more", names=cell(names), more=more) if more else names))
     table(rows + [(name, f"{score:.4g}") for name, score in card.scores.items()], indent="  ")
 
 
 @_render.register
 def _report(report: results.Report) -> None:
     table(
-        [(name, f"{value:,}" if type(value) is int else value) for name, value in report.counts.items() if value != []]
+        [
+            (term(name), f"{value:,}" if type(value) is int else value)
+            for name, value in report.counts.items()
+            if value != []
+        ]
     )
 
 
 @_render.register
 def _loaded(loaded: results.Loaded) -> None:
-    for one in loaded.tables:
-        say(f"{one.input}: {one.rows:,} rows of {one.kind}" + f" ({one.format})" * loaded.dry_run)
+    for report in loaded.tables:
+        read = message("cli.rows_read", origin=report.input, count=report.rows, kind=term(report.kind))
+        say(message("cli.in_format", read=read, format=report.format) if loaded.dry_run else read)
         if loaded.dry_run:
             rows = [
-                (name, use, " | ".join(_typed(row[name]) for row in one.sample[:3]))
-                for name, use in one.columns.items()
+                (name, term(use), " | ".join(_typed(row[name]) for row in report.sample[:3]))
+                for name, use in report.columns.items()
             ]
             table(rows, ("column", "read as", "first values"), indent="  ")
-        for note in one.notes:
-            click.echo(safe(f"  Note on {one.input}: {note}"), err=True)
+        for note in report.notes:
+            click.echo(safe(message("cli.note_on", origin=report.input, note=note)), err=True)
     _report(loaded)
 
 
@@ -314,11 +336,17 @@ def _typed(value: Any) -> str:
 @_render.register
 def _adopted(adopted: results.Adopted) -> None:
     rows = [
-        (label, f"{one['nodes']:,}", one["id_prefix"] + (one["id"] or "(numbered)"), one["name"], one["description"])
-        for label, one in adopted.labels.items()
+        (
+            label,
+            f"{layout['nodes']:,}",
+            layout["id_prefix"] + (layout["id"] or cell(term("(numbered)"))),
+            layout["name"],
+            layout["description"],
+        )
+        for label, layout in adopted.labels.items()
     ]
     table(
-        rows + [(label, "left out", "", "", "") for label in adopted.left_out],
+        rows + [(label, term("left out"), "", "", "") for label in adopted.left_out],
         ("label", "nodes", "id", "name", "description"),
     )
     _report(adopted)
@@ -326,6 +354,12 @@ def _adopted(adopted: results.Adopted) -> None:
 
 @_render.register
 def _status(status: results.Status) -> None:
-    rows: list[tuple[str, Any]] = [("server", status.uri), *((name, f"{one:,}") for name, one in status.counts.items())]
-    stale = f"{cell(status.stale_parts)}: run `kgneo build`" if status.stale else "nothing"
-    table([*rows, ("sources", status.sources), ("trained", status.models or "nothing"), ("stale", stale)])
+    parts = cell(list(map(term, status.stale_parts)))
+    rows = {
+        "server": status.uri,
+        **{name: f"{count:,}" for name, count in status.counts.items()},
+        "sources": status.sources,
+        "trained": status.models or term("nothing"),
+        "stale": message("cli.needs_build", parts=parts) if status.stale else term("nothing"),
+    }
+    table([(term(name), value) for name, value in rows.items()])

@@ -43,7 +43,7 @@ def _cell(value: Any) -> tuple[str, str] | None:
     kinds, texts = set(map(type, value if listed else [value])), list(map(str, value if listed else [value]))
     if len(kinds) != 1 or (kind := _TYPES.get(kinds.pop())) is None or not fits("".join(texts)):
         return None
-    return (kind + "[]" * listed, _quoted(SEPARATOR.join(texts))) if not listed or all(texts) else None
+    return (f"{kind}[]" if listed else kind, _quoted(SEPARATOR.join(texts))) if not listed or all(texts) else None
 
 
 def write_nodes(folder: Path, stage: Stage, created: Iterable[list[Any]]) -> list[str]:

@@ -75,7 +75,9 @@ def rebuild(store: Store, writer: Writer, force: bool = False, each: Map = map) 
         log.info(message("progress.building", step=step.name))
         step.build(job)
     _mark_screened(store, writer)
-    built = ["names"] * bool(names.changed) + [step.name for step in stale]
+    built = [step.name for step in stale]
+    if names.changed:
+        built.insert(0, "names")
     counts = {"entities": len(job.graph.ids), "facts": job.graph.fact_count} | adopted.counts
     notes = job.notes if built else [message("pipeline.up_to_date")]
     return Report(counts | job.counts | {"built": built}, notes=notes + adopted.notes)

@@ -94,7 +94,7 @@ def _on_labels(store: Store, given: Given, method: str) -> Report:
     ):
         relevant[user].add(item)
     ndcgs, recalls, precisions, shown = [], [], [], set()
-    for user in each(list(relevant), "Recommending"):
+    for user in each(list(relevant), message("progress.recommending")):
         listed = [result.id for result in recommend(store, Request(user, method=method), K, Selection())]
         hits = [item in relevant[user] for item in listed]
         ndcgs.append(ndcg(hits, [1] * min(len(relevant[user]), K)))

@@ -79,7 +79,7 @@ def recommend_all(store: Store, request: Request, k: int, selection: Selection, 
     bounds = np.searchsorted(interactions.users, np.arange(0, len(users) + USERS_PER_BATCH, USERS_PER_BATCH))
     batches = [interactions[start:end] for start, end in pairwise(bounds.tolist())]
     rows, purchase = [], behaviour(store).action("purchase")
-    with mapping(scheduler, threads=False) as each, progress("Recommending", len(batches)) as advance:
+    with mapping(scheduler, threads=False) as each, progress(message("progress.recommending"), len(batches)) as advance:
         for lists in each(partial(user_lists, model.blend, barred, k), batches):
             for likes, history, items, explanations in lists:
                 user, bought = likes.users[0], {ids[item] for item in likes.items[likes.actions == purchase].tolist()}

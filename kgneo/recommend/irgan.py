@@ -42,7 +42,7 @@ def pretrained(likes: Matrix) -> Factors:
 def _play(likes: Matrix, pairwise: bool, rounds: int) -> list[Factors]:
     """The generator at its start, and after each round."""
     generators, discriminator = [pretrained(likes)], Factors.start(likes, FACTORS, seed=1)
-    for round_number in each(range(rounds), "Playing"):
+    for round_number in each(range(rounds), message("progress.playing")):
         generator, seed = generators[-1].copy(), SEEDS_PER_ROUND * round_number
         for draw in range(DISCRIMINATOR_DRAWS):
             discriminator.discriminate(generator, likes, DISCRIMINATOR_PASSES, LEARNING_RATE, pairwise, seed + draw)

@@ -150,7 +150,7 @@ def profile(store: Store, request: Request, k: int, write: bool) -> Profile:
 
 def profile_all(store: Store, k: int, lang: str | None) -> Report:
     users, rows = all_users(store), []
-    with progress("Profiling", len(users)) as advance:
+    with progress(message("progress.profiling"), len(users)) as advance:
         for user in users:
             rows.append(_row(user, profile_of(store, read_person(store, user), k, lang)))
             advance(1)

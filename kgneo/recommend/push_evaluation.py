@@ -48,7 +48,7 @@ def _examples(store: Store, given: Given) -> tuple[Column, Column]:
     for user, item, purchase, label in read_rows(given, ("user", "item", "label"), ("purchase",), parse):
         pushes[user, purchase].append((item, label))
     tables, labels = [], []
-    for user, purchase in each(list(pushes), "Reading pushes"):
+    for user, purchase in each(list(pushes), message("progress.reading_pushes")):
         ids = [item for item, _ in pushes[user, purchase]]
         person = read_person(store, user).without(set(ids))
         pairings = push.pairings(store, [purchase] if purchase else push.purchases(person), Selection())

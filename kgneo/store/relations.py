@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from kgneo.language.fold import has_han, key
+from kgneo.language.fold import key
+from kgneo.language.fold import language as language_of
 from kgneo.language.words import local_name, spell_out
 from kgneo.queries import query
 from kgneo.results import Fact
@@ -19,14 +20,14 @@ _LAYOUT = Layout("kg_name", "kg_aliases")
 
 class Relations:
     def __init__(self, store: Store) -> None:
-        self._named: dict[str, dict[str, Any]] = {one["kg_id"]: one for one in store.value(query("store/relations"))}
-        self._isa = ISA_KEYS | {key(one) for one in store.settings.isa}
+        self._named: dict[str, dict[str, Any]] = {row["kg_id"]: row for row in store.value(query("store/relations"))}
+        self._isa = ISA_KEYS | {key(name) for name in store.settings.isa}
         self._is_isa: dict[str, bool] = {}
 
     def name(self, relation: str, language: str = "") -> str:
         """The name to show. An alias stands in where only that is in the asked language."""
         wordings = self.wordings(relation, language)
-        return next((one for one in wordings if language and has_han(one) == (language == "zh")), wordings[0])
+        return next((wording for wording in wordings if language and language_of(wording) == language), wordings[0])
 
     def wordings(self, relation: str, language: str = "") -> list[str]:
         """All names and aliases; for a relation with no name, its id spelled out."""

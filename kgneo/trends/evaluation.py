@@ -82,7 +82,7 @@ def _filter(labelled: list[tuple[Group, str]], figures: dict[str, Any]) -> str |
     """Trees over the candidates. Each query's labeller never saw it; a quarter of the queries count the trees."""
     folds = [zlib.adler32(right.encode()) % FOLDS for _, right in labelled]
     offered: dict[int, Candidates] = {}
-    for fold in each(sorted(set(folds)), "Training the labeller"):
+    for fold in each(sorted(set(folds)), message("progress.training_labeller")):
         trained = Labeller(
             labeller.fit(example for example, example_fold in zip(labelled, folds, strict=True) if example_fold != fold)
         )
@@ -120,7 +120,7 @@ def evaluate_concept(store: Store, given: Given) -> Report:
     rows = read(given)
     pairs = [
         (concept(store, text, titles, given.method, 1).concept or "", right)
-        for text, titles, right in each(rows, "Mining")
+        for text, titles, right in each(rows, message("progress.mining"))
     ]
     exact = [squashed(all_words(predicted)) == squashed(all_words(right)) for predicted, right in pairs]
     return Report(share("exact", exact) | mean("f1", [overlap(*pair) for pair in pairs]))

@@ -27,6 +27,13 @@ def test_the_demo_keeps_apart_and_its_next_steps_work(run, graph):
         assert run(*shlex.split(step)).stdout.strip()
 
 
+def test_it_speaks_chinese_for_a_chinese_locale_or_question(run, demo):
+    assert run("show", "zzyzx", status=1).stderr.startswith("Error: No entity has")
+    assert run("show", "zzyzx", status=1, LANGUAGE="zh_CN").stderr.startswith("错误：没有 id 或名称为")
+    assert run("show", "魑魅魍魉", status=1).stderr.startswith("错误：没有 id 或名称为")
+    assert "理由" in run("similar", "盗梦空间").stdout.splitlines()[0]
+
+
 def test_json_has_the_fixed_fields(run, demo):
     def ask(*arguments):
         return json.loads(run(*arguments, "--json").stdout)

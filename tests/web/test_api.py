@@ -32,6 +32,15 @@ def test_requests_are_bounded_and_errors_are_json(api, demo):
         assert (found[0], list(found[1])) == (status, ["error"])
 
 
+def test_errors_and_notes_are_in_the_language_that_the_page_asks_for(api, demo):
+    chinese = {"Accept-Language": "zh-CN,zh;q=0.9"}
+    assert api("api/show", entity="zzyzx")[1]["error"].startswith("No entity has")
+    assert api("api/show", entity="zzyzx", headers=chinese)[1]["error"].startswith("没有 id 或名称为 'zzyzx' 的实体")
+    assert api("api/show", entity="zzyzx", language="en", headers=chinese)[1]["error"].startswith("No entity has")
+    assert api("api/link", text="zzyzx", headers=chinese)[1]["notes"] == ["没有足够匹配的实体可以链接。"]
+    assert api("api/trending", headers=chinese | {"Sec-Fetch-Site": "cross-site"})[1]["error"].startswith("其他网站")
+
+
 def test_another_sites_page_can_neither_read_nor_write(api, demo):
     event = {"user": "u", "item": "hero"}
     for headers in ({"Origin": "https://other.example"}, {"Host": "other.example"}, {"Sec-Fetch-Site": "cross-site"}):
