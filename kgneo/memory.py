@@ -43,7 +43,7 @@ def _cgroup_limits() -> Iterator[Memory]:
             continue
         limit_name, use_name, cached_name = _CGROUP_FILES[controller]
         own = Path(path.lstrip("/"))
-        for group in (CGROUPS / controller / one for one in (own, *own.parents)):
+        for group in (CGROUPS / controller / level for level in (own, *own.parents)):
             try:
                 limit, used = (int((group / name).read_text()) for name in (limit_name, use_name))
                 statistics = dict(row.split() for row in (group / "memory.stat").read_text().splitlines())

@@ -32,7 +32,7 @@ def fit(
     Examples of like `size` share a batch. The rate halves after each epoch that brings no gain.
     """
     rng, optimiser = np.random.default_rng(0), torch.optim.AdamW(network.parameters(), rate, fused=True)
-    sizes, count = np.array([size(one) for one in examples]), -(-len(examples) // batch)
+    sizes, count = np.array([size(example) for example in examples]), -(-len(examples) // batch)
     passes = -(-LEAST_STEPS // (count * epochs))
     best: tuple[float, int, dict[str, NDArray[Any]]] = (-np.inf, 0, arrays_of(network))
     with progress(message("progress.training"), epochs) as advance:
@@ -62,7 +62,7 @@ def fit(
 
 
 def arrays_of(network: nn.Module) -> dict[str, NDArray[Any]]:
-    return {name: one.numpy().copy() for name, one in network.state_dict().items()}
+    return {name: tensor.numpy().copy() for name, tensor in network.state_dict().items()}
 
 
 def restore(network: nn.Module, arrays: Mapping[str, NDArray[Any]]) -> None:

@@ -61,11 +61,11 @@ class Base:
             return self.store
         from kgneo.queries import query
 
-        wary = self.store.wary()
-        wary.refresh()
-        if not wary.cached("audited", lambda: wary.value(query("audit/any"))):
+        trusted_store = self.store.trusted()
+        trusted_store.refresh()
+        if not trusted_store.cached("audited", lambda: trusted_store.value(query("audit/any"))):
             raise InputError(message("commands.trusted_needs_audit"))
-        return wary
+        return trusted_store
 
     def _any(self, k: int = 1) -> Store:
         """For what works on an empty graph too."""

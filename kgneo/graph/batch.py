@@ -53,9 +53,11 @@ def each(
     if scheduler is None:
         yield from (_answer(graph, command, options, row) for row in rows)
         return
-    found, rest = graph.db.credentials(), iter(rows)
+    credentials, rest = graph.db.credentials(), iter(rows)
     parts = iter(lambda: list(islice(rest, ROWS_AT_ONCE)), [])
-    work = partial(_answers, (found.uri, found.username, found.password, found.database), command, options)
+    work = partial(
+        _answers, (credentials.uri, credentials.username, credentials.password, credentials.database), command, options
+    )
     with mapping(scheduler) as spread:
         while tasks := list(islice(parts, TASKS_AT_ONCE)):
             yield from (answer for answers in spread(work, tasks) for answer in answers)

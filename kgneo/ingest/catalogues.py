@@ -162,14 +162,14 @@ def _names_in(value: str) -> list[str]:
         return [value]
     try:
         parsed = json.loads(value)
-        return [text(one["name"]) for one in (parsed if isinstance(parsed, list) else [parsed])]
+        return [text(member["name"]) for member in (parsed if isinstance(parsed, list) else [parsed])]
     except (ValueError, KeyError, TypeError, RecursionError):
         raise BadRowError(message("reading.nameless_object", value=value[:40])) from None
 
 
 def check_relation_columns(tables: list[Table], wanted: list[str]) -> None:
     """Every --relation-column must be in one of the entity tables."""
-    found = {name for table in tables for name in table.relation_columns.values()}
-    if missing := [name for name in wanted if name not in found]:
+    present = {name for table in tables for name in table.relation_columns.values()}
+    if missing := [name for name in wanted if name not in present]:
         columns = ", ".join(name for table in tables for name in table.header.names) or "none"
         raise InputError(message("reading.no_relation_column", column=missing[0], columns=columns))

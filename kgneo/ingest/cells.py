@@ -50,8 +50,8 @@ def whole(cell: Any) -> list[str]:
     if isinstance(cell, str) and WRITTEN_LIST.fullmatch(cell):
         with suppress(ValueError, SyntaxError, TypeError, RecursionError):
             is_python = cell.startswith("['") and len(cell) <= _PYTHON_LIST_LENGTH
-            cell = [text(one) for one in (ast.literal_eval(cell) if is_python else json.loads(cell))]
-    return [one for one in (cell if isinstance(cell, list) else [cell]) if one]
+            cell = [text(member) for member in (ast.literal_eval(cell) if is_python else json.loads(cell))]
+    return [member for member in (cell if isinstance(cell, list) else [cell]) if member]
 
 
 def guarded(text: str) -> str:
@@ -74,7 +74,7 @@ def as_text(rows: Iterator[Row]) -> Iterator[Row]:
     """Typed cells are spelled as text, so that every format goes through one parser of values."""
     for number, cells in rows:
         plain = (cell.tolist() if hasattr(cell, "tolist") else cell for cell in cells)
-        yield number, [list(map(text, one)) if isinstance(one, list | tuple) else text(one) for one in plain]
+        yield (number, [list(map(text, cell)) if isinstance(cell, list | tuple) else text(cell) for cell in plain])
 
 
 def text(value: Any) -> str:

@@ -121,26 +121,28 @@ def match(cells: Sequence[object], kind: Kind, chosen: Mapping[str, str]) -> dic
     The user's choice comes first, then a role that a heading declares, then the usual names.
     """
     headings = [heading(cell) for cell in cells]
-    keys = [heading_key(one.name) for one in headings]
+    keys = [heading_key(column.name) for column in headings]
     roles: dict[str, int] = {}
     for ours, theirs in chosen.items():
         if ours in kind.columns or _LANGUAGE.fullmatch(ours):
-            place = find_column([one.name for one in headings], theirs)
+            place = find_column([column.name for column in headings], theirs)
             if place is not None:
                 roles[ours] = place
-    for at, one in enumerate(headings):
-        if one.role in kind.columns and one.role not in chosen and at not in roles.values():
-            roles.setdefault(one.role, at)
+    for at, declared in enumerate(headings):
+        if declared.role in kind.columns and declared.role not in chosen and at not in roles.values():
+            roles.setdefault(declared.role, at)
     for ours, usual in kind.columns.items():
-        free = [at for name in usual.split() for at, one in enumerate(keys) if one == name]
+        free = [at for name in usual.split() for at, folded in enumerate(keys) if folded == name]
         free = [at for at in free if at not in roles.values() and headings[at].role != "ignore"]
         if free and ours not in chosen:
             roles.setdefault(ours, free[0])
     if kind in (ENTITIES, RELATIONS):
-        _match_entity_columns([one.name for one in headings], roles, chosen)
+        _match_entity_columns([column.name for column in headings], roles, chosen)
     if kind is EVENTS and "user" in roles and "item" not in roles and "item" not in chosen:
         # Beside the user, the only other column of ids is the item.
-        stems = {at: heading_key(id_stem(one.name)) for at, one in enumerate(headings) if at not in roles.values()}
+        stems = {
+            at: heading_key(id_stem(column.name)) for at, column in enumerate(headings) if at not in roles.values()
+        }
         places = [at for at, stem in stems.items() if stem and not _NOT_AN_ITEM.search(stem)]
         roles |= {"item": places[0]} if len(places) == 1 else {}
     return roles
@@ -148,7 +150,7 @@ def match(cells: Sequence[object], kind: Kind, chosen: Mapping[str, str]) -> dic
 
 def find_column(names: Sequence[str], wanted: str) -> int | None:
     """The place of the column that an option names, by its heading or by its number from 1."""
-    name, keys = heading(wanted).name, [heading_key(one) for one in names]
+    name, keys = heading(wanted).name, [heading_key(written) for written in names]
     if name in names:
         return names.index(name)
     if heading_key(name) and heading_key(name) in keys:

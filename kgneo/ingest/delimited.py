@@ -47,8 +47,8 @@ def find_encoding(path: Path) -> str:
             sample += stream.readline(SAMPLE_BYTES)
     # Text that decodes as UTF-8 is UTF-8, however odd it looks; so no match is dropped for its oddness.
     matches = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "gb18030", "cp1252"], threshold=1e9)
-    found = [name for match in matches for name in match.could_be_from_charset]
-    return "utf_8" if "utf_8" in found or not found else found[0]
+    guesses = [name for match in matches for name in match.could_be_from_charset]
+    return "utf_8" if "utf_8" in guesses or not guesses else guesses[0]
 
 
 @contextmanager
@@ -178,4 +178,4 @@ def _find_separator(top: list[str], kind: Kind, options: ReadOptions) -> str:
 
 def _is_lone_heading(line: str, kind: Kind) -> bool:
     """Whether a line is the header of a table with one column, whose commas are then text."""
-    return len(kind.required) == 1 and any(line.strip().lower() in one.split() for one in kind.columns.values())
+    return len(kind.required) == 1 and any(line.strip().lower() in usual.split() for usual in kind.columns.values())

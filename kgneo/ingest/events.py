@@ -112,10 +112,12 @@ def read_events(stage: Stage, table: Table, source: int) -> None:
     def take(cells: list[Any]) -> None:
         own = ("" if at < 0 or cells[at] in NULLS else cells[at] for at in places)
         user, item, action, time, value, query, dwell, session, event_id, target = own
-        session, event_id = ("" if one and str(one).lower() in _EMPTY else one for one in (session, event_id))
-        for what, one in (("action", action), ("time", time), ("query", query), ("session", session)):
-            if one:
-                checked(one, what)
+        session, event_id = (
+            "" if identifier and str(identifier).lower() in _EMPTY else identifier for identifier in (session, event_id)
+        )
+        for what, cell in (("action", action), ("time", time), ("query", query), ("session", session)):
+            if cell:
+                checked(cell, what)
         value, dwell = values.read(value), dwells.read(dwell)
         if item:
             action = layout.action(cells, action, value)
@@ -169,7 +171,7 @@ def _items_by_name(stage: Stage, table: Table) -> Mapping[str, str]:
     strangers = [item for item in items if item not in stage.entities and not item.isdecimal()]
     if table.prefixes.get(at) or 2 * len(strangers) <= len(items):
         return {}
-    ids = {name: one[0] for name, one in bearers(stage).items() if len(one) == 1 and name not in stage.entities}
+    ids = {name: named[0] for name, named in bearers(stage).items() if len(named) == 1 and name not in stage.entities}
     if 2 * sum(item in ids for item in strangers) <= len(items):
         return {}
     table.notes.append(message("reading.items_by_name"))

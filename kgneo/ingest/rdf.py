@@ -27,11 +27,11 @@ _SCHEMA = ("http://schema.org/", "https://schema.org/")
 _TERMS = ("http://purl.org/dc/terms/", "http://purl.org/dc/elements/1.1/")
 ROLES = {
     **dict.fromkeys([RDFS + "label", SKOS + "prefLabel", "http://xmlns.com/foaf/0.1/name"], "name"),
-    **dict.fromkeys([one + "name" for one in _SCHEMA] + [one + "title" for one in _TERMS], "name"),
+    **dict.fromkeys([prefix + "name" for prefix in _SCHEMA] + [prefix + "title" for prefix in _TERMS], "name"),
     **dict.fromkeys([SKOS + "altLabel", SKOS + "hiddenLabel"], "aliases"),
-    **dict.fromkeys([one + "alternateName" for one in _SCHEMA], "aliases"),
+    **dict.fromkeys([prefix + "alternateName" for prefix in _SCHEMA], "aliases"),
     **dict.fromkeys([RDFS + "comment", SKOS + "definition"], "description"),
-    **dict.fromkeys([one + "description" for one in _SCHEMA + _TERMS], "description"),
+    **dict.fromkeys([prefix + "description" for prefix in _SCHEMA + _TERMS], "description"),
 }
 _DECIMALS = {XSD + "decimal", XSD + "double", XSD + "float"}
 _TEXT = {XSD + "string", RDF + "langString", XSD + "anyURI", XSD + "token", XSD + "normalizedString"}

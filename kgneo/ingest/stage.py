@@ -178,8 +178,8 @@ class Stage:
         self._select("UPDATE vals SET entity = renumbered(entity)")
 
     def typed(self, field: int, value: str) -> tuple[Field, Any]:
-        found = self.fields[field]
-        return found, found.spelling.parse(value) if found.spelling else value
+        declared = self.fields[field]
+        return declared, declared.spelling.parse(value) if declared.spelling else value
 
     def values(self) -> Iterator[tuple[int, int, str]]:
         """(entity, field, value), by entity."""

@@ -63,7 +63,7 @@ def workbook_rows(path: Path, sheet: str | None, kind: str) -> Iterator[Row]:
             sheets = {name: workbook.get_sheet_by_name(name, load_merged_cells=merges) for name in workbook.sheet_names}
     except (CalamineError, OSError) as error:
         raise InputError(message("reading.bad_workbook", path=path, cause=error)) from error
-    used = [name for name, one in sheets.items() if one.height]
+    used = [name for name, frame in sheets.items() if frame.height]
     named = [name for name in sheets if name.lower() == (sheet or kind).lower()]
     if not named and (sheet or len(used) > 1):
         raise InputError(message("reading.which_sheet", path=path, sheets=", ".join(used)))
@@ -81,7 +81,7 @@ def frame_rows(frame: Any) -> Iterator[Row]:
     if hasattr(frame, "to_batches"):
         yield 0, list(frame.column_names)
         batches = (batch.columns for batch in frame.to_batches(BATCH))
-        rows = (row for columns in batches for row in zip(*(one.to_pylist() for one in columns), strict=True))
+        rows = (row for columns in batches for row in zip(*(column.to_pylist() for column in columns), strict=True))
         yield from enumerate(map(list, rows), 1)
     elif hasattr(frame, "itertuples"):
         if any(name is not None and name not in frame.columns for name in frame.index.names):

@@ -141,28 +141,28 @@ class Spelling:
         return None if abs(number) > 1e308 else int(number) if number.is_integer() and abs(number) < 1e16 else number
 
     def _date(self, value: str) -> datetime.date | None:
-        if found := _YEAR_FIRST.fullmatch(value):
-            year, month, day = found[1], found[2], found[3]
-        elif found := _YEAR_LAST.fullmatch(value) or (SHORT_DATE.fullmatch(value) if self.options.date_order else None):
-            order = self.options.date_order or ("dmy" if int(found[1]) > 12 else min(self._orders or {"dmy"}))
-            day, month = (found[1], found[2]) if order == "dmy" else (found[2], found[1])
-            year = found[3]
-        elif found := _DAY_MONTH.fullmatch(value):
-            day, month, year = found[1], _month(found[2]), found[3]
-        elif found := _MONTH_DAY.fullmatch(value):
-            day, month, year = found[2], _month(found[1]), found[3]
+        if match := _YEAR_FIRST.fullmatch(value):
+            year, month, day = match[1], match[2], match[3]
+        elif match := _YEAR_LAST.fullmatch(value) or (SHORT_DATE.fullmatch(value) if self.options.date_order else None):
+            order = self.options.date_order or ("dmy" if int(match[1]) > 12 else min(self._orders or {"dmy"}))
+            day, month = (match[1], match[2]) if order == "dmy" else (match[2], match[1])
+            year = match[3]
+        elif match := _DAY_MONTH.fullmatch(value):
+            day, month, year = match[1], _month(match[2]), match[3]
+        elif match := _MONTH_DAY.fullmatch(value):
+            day, month, year = match[2], _month(match[1]), match[3]
         else:
             return None
         if len(year) == 2:
             year = ("20" if int(year) < _CENTURY_PIVOT else "19") + year
         try:
             date = datetime.date(int(year), int(month), int(day))
-            if not found[4]:
+            if not match[4]:
                 return date
-            hour, _, rest = found[4].lower().partition(":")
+            hour, _, rest = match[4].lower().partition(":")
             hours = int(hour) % 12 + 12 * rest.endswith("pm") if rest.endswith("m") else int(hour)
             clock = f"{hours:02}:{rest.rstrip('apm ')}"
-            moment = datetime.datetime.fromisoformat(f"{date}T{clock}{re.sub('UTC|GMT', 'Z', found[5] or '')}")
+            moment = datetime.datetime.fromisoformat(f"{date}T{clock}{re.sub('UTC|GMT', 'Z', match[5] or '')}")
         except ValueError:
             return None
         return date if not moment.tzinfo and moment.time() == datetime.time() else moment

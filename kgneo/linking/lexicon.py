@@ -35,7 +35,7 @@ def fit(store: Store, graph: Projection) -> Model:
     for start in range(0, len(needed), entities.PAGE):
         rows = {graph.ids[row]: row for row in needed[start : start + entities.PAGE]}
         for entity in entities.read(store, list(rows)).values():
-            roles = {key: one for key, one in entity.shown.items() if entity.layout.role(key)}
+            roles = {key: value for key, value in entity.shown.items() if entity.layout.role(key)}
             known[rows[entity.id]] = Entity(entity.id, entity.labels, roles, entity.layout, entity.hidden)
             texts[rows[entity.id]] = " . ".join(entity.texts("description"))[:2_000]
         for entity_id, text in sorted(store.value(query("linking/documents"), ids=list(rows), characters=2_000)):
@@ -49,12 +49,12 @@ def fit(store: Store, graph: Projection) -> Model:
         )
         return [word for label in labels for word in content_words(label)]
 
-    of_concept = {concept: concept_words(concept) for found in concepts.values() for concept in found}
+    of_concept = {concept: concept_words(concept) for assigned in concepts.values() for concept in assigned}
     kinds = {row: {word for concept in concepts[row] for word in of_concept[concept]} for row in known}
     words = {row: kinds[row] | set(content_words(texts[row][:300])) for row in known}
     model = _word_concepts(words, concepts)
     model.data["slots"] = dict(_slot_words(graph, facts, known, texts, words))
-    model.data["kinds"] = {concept: found for concept, found in of_concept.items() if concept in by_id}
+    model.data["kinds"] = {concept: names for concept, names in of_concept.items() if concept in by_id}
     return model
 
 
@@ -68,7 +68,7 @@ def _sample_facts(graph: Projection) -> np.ndarray:
 
 def _concepts(store: Store, graph: Projection, known: dict[int, Entity]) -> dict[int, list[str]]:
     concepts = {row: list(entity.types) for row, entity in known.items()}
-    isa = np.isin(graph.kinds, [at for at, one in enumerate(graph.relations) if one in isa_relations(store)])
+    isa = np.isin(graph.kinds, [at for at, relation in enumerate(graph.relations) if relation in isa_relations(store)])
     for head, tail in sorted(zip(graph.heads[isa].tolist(), graph.tails[isa].tolist(), strict=True)):
         if head in concepts:
             concepts[head].append(graph.ids[tail])
@@ -81,13 +81,15 @@ def _word_concepts(words: dict[int, set[str]], concepts: dict[int, list[str]]) -
 
     rows = [row for row in sorted(words) if concepts[row]]
     stems = [{stem(word) for word in words[row]} for row in rows]
-    counts = Counter(one for found in stems for one in found)
+    counts = Counter(word for row_stems in stems for word in row_stems)
     vocabulary = sorted(sorted(counts), key=counts.__getitem__, reverse=True)[:VOCABULARY]
     names = sorted({concept for row in rows for concept in concepts[row]})
 
     def incidence(sets: list[set[str]], columns: list[str]) -> sparse.csr_array:
-        place = {one: at for at, one in enumerate(columns)}
-        cells = np.array([(row, place[one]) for row, found in enumerate(sets) for one in found if one in place], int)
+        place = {column: at for at, column in enumerate(columns)}
+        cells = np.array(
+            [(row, place[member]) for row, members in enumerate(sets) for member in members if member in place], int
+        )
         return sparse.csr_array((np.ones(len(cells)), tuple(cells.reshape(-1, 2).T)), (len(sets), len(columns)))
 
     members = incidence([set(concepts[row]) for row in rows], names)
@@ -112,7 +114,9 @@ def _slot_words(
 ) -> Iterator[tuple[str, dict[str, object]]]:
     """For each slot: the words that describe its values, and those that lead up to a value in a text."""
     by_kind: dict[int, list[tuple[int, int]]] = defaultdict(list)
-    for head, kind, tail in zip(*(one[facts].tolist() for one in (graph.heads, graph.kinds, graph.tails)), strict=True):
+    for head, kind, tail in zip(
+        *(array[facts].tolist() for array in (graph.heads, graph.kinds, graph.tails)), strict=True
+    ):
         if head in known and tail in known:
             by_kind[kind].append((head, tail))
     sizes = np.bincount(graph.kinds, minlength=len(graph.relations))
@@ -143,7 +147,7 @@ def _cues(text: str, other: Entity) -> set[str]:
     """The word next to another entity's name: before it in English, and on either side in Chinese."""
     if text:
         for name in other.texts("name"):
-            before, found, after = fold(text).partition(fold(name))
-            if found and len(found) > 1:
+            before, spelled, after = fold(text).partition(fold(name))
+            if spelled and len(spelled) > 1:
                 return {*content_words(before[-30:])[-1:], *([] if name.isascii() else content_words(after[:6])[:1])}
     return set()

@@ -129,8 +129,8 @@ class _Plan:
     def report(self, counts: dict[str, int], dry_run: bool) -> Adopted:
         sizes = {label: count for label, count in self._store.read(query("loading/adopt/sizes"))}  # noqa: C416
         labels = {
-            label: {"nodes": sizes.get(label, 0) + (len(self.nodes.get(label, ())) if dry_run else 0)} | vars(one)
-            for label, one in sorted(self._settings.layouts.items())
+            label: {"nodes": sizes.get(label, 0) + (len(self.nodes.get(label, ())) if dry_run else 0)} | vars(layout)
+            for label, layout in sorted(self._settings.layouts.items())
         }
         bare = self._store.value(query("loading/adopt/unlabelled"))
         notes = [message("adopt.unlabelled", count=bare)] if bare else []
@@ -147,12 +147,12 @@ class _Plan:
         )
         writer.save(self._settings)
         wanted = [
-            self._settings.layouts[label].id_prefix + one for label, own in self._values.items() for _, one in own
+            self._settings.layouts[label].id_prefix + value for label, own in self._values.items() for _, value in own
         ]
         # A node takes the place of an entity that the log made for its id, and what hung on that is built again.
         if log_items.drop(writer, wanted):
             writer.write(
-                *(statement("store/delete_model", name=one) for one in ("scores", "behaviour", "heat", "basis"))
+                *(statement("store/delete_model", name=part) for part in ("scores", "behaviour", "heat", "basis"))
             )
         taken = set(self._store.read(query("store/entity_ids"))[0]["ids"])
         last_suffix: Counter[str] = Counter()
@@ -201,19 +201,21 @@ class _Plan:
         if known and kept == vars(known) and not chosen:
             return known
         sample = self._store.value(query("loading/adopt/sample"), label=label, limit=SAMPLE)
-        keys = sorted({one for properties in sample for one in properties if not one.startswith("kg_")})
-        for role, one in chosen.items():
-            if one not in keys:
+        keys = sorted(
+            {stored_key for properties in sample for stored_key in properties if not stored_key.startswith("kg_")}
+        )
+        for role, chosen_key in chosen.items():
+            if chosen_key not in keys:
                 raise InputError(
-                    message("adopt.unknown_property", role=role, label=label, key=one, keys=", ".join(keys))
+                    message("adopt.unknown_property", role=role, label=label, key=chosen_key, keys=", ".join(keys))
                 )
         unique = self._store.value(query("loading/adopt/unique_properties"), label=label)
         layout = replace(propose(label, sample, unique, hidden, chosen.get("name")), **kept | chosen)
         return replace(layout, id_prefix="") if label in self._new_ids else layout
 
     def _id_values(self, label: str, layout: Layout) -> list[tuple[int, str]]:
-        found = self._store.value(query("loading/adopt/values"), nodes=sorted(self.nodes[label]), key=layout.id or "")
-        return [(node, spelled(value).strip()[: limits.ID_LENGTH - 100]) for node, value in found]
+        rows = self._store.value(query("loading/adopt/values"), nodes=sorted(self.nodes[label]), key=layout.id or "")
+        return [(node, spelled(value).strip()[: limits.ID_LENGTH - 100]) for node, value in rows]
 
     def _clashing(self, layouts: dict[str, Layout]) -> set[str]:
         """Labels that number their nodes alike, as tables do: Movie 1 and Person 1."""

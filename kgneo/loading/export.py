@@ -35,7 +35,7 @@ def export(store: Store, folder: Path, form: str, yes: bool) -> Report:
         raise InputError(message("loading.bad_format", formats=join(message("common.or"), FORMATS), given=form))
     relations = store.value(query("store/relations"))
     columns = _columns(store, relations)
-    earlier = [path for table in columns for one in FORMATS if (path := folder / f"{table}.{one}").exists()]
+    earlier = [path for table in columns for extension in FORMATS if (path := folder / f"{table}.{extension}").exists()]
     if earlier and not yes:
         raise ConfirmationError(
             message("loading.overwrites", files=", ".join(path.name for path in earlier), folder=folder)
@@ -69,7 +69,7 @@ def _columns(store: Store, relations: list[dict[str, Any]]) -> dict[str, list[st
         for kind, sources, keys in store.read(query("loading/export/fact_keys"))
         for name in hidden_properties(store).of_fact(kind, dict.fromkeys(keys, True) | {"kg_sources": sources})
     }
-    relation_fields = {key[3:] for one in relations for key in one} - {"id", "sources"}
+    relation_fields = {key[3:] for relation in relations for key in relation} - {"id", "sources"}
     return {
         "entities": ["id", "name", "aliases", "types", "description", *sorted(tagged)],
         "triples": [*FACT_COLUMNS, *map(_fact_column, sorted(extra))],
@@ -93,7 +93,7 @@ def _fact_column(name: str) -> str:
 
 
 def _write_all(store: Store, tables: dict[str, Write], relations: list[dict[str, Any]]) -> None:
-    for relation in sorted(relations, key=lambda one: one["kg_id"]):
+    for relation in sorted(relations, key=lambda relation: relation["kg_id"]):
         tables["relations"]({key[3:]: value for key, value in relation.items() if key != "kg_sources"})
     for page in entities.pages(store):
         ids = [entity.id for entity in page]
@@ -101,9 +101,12 @@ def _write_all(store: Store, tables: dict[str, Write], relations: list[dict[str,
             _write_entity(entity, tables)
         for head, kind, tail, _, properties in sorted(store.value(query("loading/load/facts_from"), ids=ids)):
             shown = hidden_properties(store).of_fact(kind, properties)
-            extra = {_fact_column(name): one for name, one in shown.items()}
+            extra = {_fact_column(name): values for name, values in shown.items()}
             # A lone text that holds the list separator is written as a list, so that it stays whole.
-            extra = {name: [one] if isinstance(one, str) and "|" in one else one for name, one in extra.items()}
+            extra = {
+                name: [values] if isinstance(values, str) and "|" in values else values
+                for name, values in extra.items()
+            }
             tables["triples"]({"head": head, "relation": naming.relation(kind), "tail": tail, **extra})
         for entity_id, text in sorted(store.value(query("loading/export/documents"), ids=ids)):
             tables["documents"]({"id": entity_id, "text": text})
@@ -112,9 +115,11 @@ def _write_all(store: Store, tables: dict[str, Write], relations: list[dict[str,
 
 
 def _write_records(store: Store, tables: dict[str, Write]) -> None:
-    for one in sorted(store.value(query("audit/judgements")), key=lambda one: one["kg_id"]):
-        if "kg_right" in one:
-            tables["judgements"]({name: one[f"kg_{name}"] for name in FACT_COLUMNS} | {"label": int(one["kg_right"])})
+    for judgement in sorted(store.value(query("audit/judgements")), key=lambda judgement: judgement["kg_id"]):
+        if "kg_right" in judgement:
+            tables["judgements"](
+                {name: judgement[f"kg_{name}"] for name in FACT_COLUMNS} | {"label": int(judgement["kg_right"])}
+            )
     if (state := log.state(store)).size:
         _write_events(store, state, tables["events"])
 
@@ -177,5 +182,5 @@ def _table(path: Path, columns: list[str], counts: Counter[str]) -> Iterator[Wri
 
 def _cell(value: Any) -> str:
     if isinstance(value, list):
-        value = json.dumps([spelled(one) for one in value], ensure_ascii=False) if value else ""
+        value = json.dumps([spelled(member) for member in value], ensure_ascii=False) if value else ""
     return guarded(spelled(value))

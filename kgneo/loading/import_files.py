@@ -88,7 +88,7 @@ def buffer_option(folder: Path) -> str:
 
 def write_facts(folder: Path, stage: Stage) -> tuple[str, int]:
     """The facts that have no properties. The sources of an empty graph are numbered from 1, in their order."""
-    count, types = 0, [_quoted(naming.relationship_type(one)) for one in stage.relations]
+    count, types = 0, [_quoted(naming.relationship_type(relation)) for relation in stage.relations]
     with (folder / "facts.csv").open("w", encoding="utf-8", newline="") as stream:
         stream.write(":START_ID,:TYPE,:END_ID,kg_sources:long[]\n")
         for (head, relation, tail), repeats in groupby(stage.facts(), itemgetter(0, 1, 2)):

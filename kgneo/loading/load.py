@@ -34,7 +34,7 @@ KINDS = [kind.name for kind in columns.KINDS]
 
 def gather(folder: str | Path | None, given: Mapping[str, Any], options: ReadOptions | None = None) -> Inputs:
     """Each kind's tables as a list, with those of a folder."""
-    inputs = {kind: _tables(one) for kind, one in given.items()}
+    inputs = {kind: _tables(sources) for kind, sources in given.items()}
     if folder is not None:
         path = Path(folder).expanduser()
         by_kind = folders.sort_folder(path, options or ReadOptions()) if path.is_dir() else {}

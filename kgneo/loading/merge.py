@@ -120,8 +120,8 @@ class Merge:
             batch = FactBatch(self._stage, self._ids, self._sources, self._replaced)
             batch.compare(self._store, [head for head in touched if self._existed[head]], rows)
             self._counts.update(batch.counts)
-            for one in batch.statements():
-                self._submit(one)
+            for change in batch.statements():
+                self._submit(change)
             self._advance(len(rows))
 
     def _documents(self) -> None:
@@ -151,13 +151,13 @@ class Merge:
             self._submit(statement("loading/load/update_documents", rows=changed[start : start + ENTITY_BATCH]))
 
     def _relations(self) -> None:
-        known = {one["kg_id"]: one for one in self._store.value(query("store/relations"))}
+        known = {relation["kg_id"]: relation for relation in self._store.value(query("store/relations"))}
         rows = []
         for relation in known.keys() | self._stage.relation_names.keys():
             before = known.get(relation, {})
             kept = set(before.get("kg_sources", ())) - self._replaced
             sources = kept | {self._sources[at] for at in self._stage.relation_sources[relation]}
-            names = {f"kg_{role}": one for role, one in self._stage.relation_names.get(relation, {}).items()}
+            names = {f"kg_{role}": entry for role, entry in self._stage.relation_names.get(relation, {}).items()}
             after = (before if kept else {"kg_id": relation}) | names | {"kg_sources": sorted(sources)}
             if after != before:
                 rows.append(after)
@@ -169,7 +169,7 @@ class Merge:
         """Take the replaced sources off entities that they no longer mention, and delete those left bare."""
         has_log = bool(self._retiring and log.state(self._store).size)
         for start in range(0, len(self._retiring), ENTITY_BATCH):
-            numbers = {self._ids[one]: one for one in self._retiring[start : start + ENTITY_BATCH]}
+            numbers = {self._ids[retired]: retired for retired in self._retiring[start : start + ENTITY_BATCH]}
             held = set(self._store.value(query("loading/load/entities_held"), ids=list(numbers)))
             changes = Changes()
             for before in entities.read(self._store, list(numbers)).values():

@@ -95,7 +95,7 @@ def _remove_rows(store: Store, inputs: load.Inputs, options: ReadOptions, yes: b
 
 
 def _fact_removals(store: Store, stage: Stage, counts: Counter[str]) -> list[list[Statement]]:
-    ids, types = list(stage.entities), [naming.relationship_type(one) for one in stage.relations]
+    ids, types = list(stage.entities), [naming.relationship_type(relation) for relation in stage.relations]
     doomed: list[list[Any]] = []
     for _, rows in head_batches(stage.facts(), len(ids)):
         known = stored_facts(store, list({ids[row[0]] for row in rows}))

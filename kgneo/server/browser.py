@@ -44,7 +44,7 @@ def guide() -> str:
     for name in GUIDE:
         comment, _, text = _query("browser", name).partition("\n")
         first, *rest = escape(comment.removeprefix("// ")).split("`")
-        words = first + "".join(f"<code>{one}</code>" if at % 2 == 0 else one for at, one in enumerate(rest))
+        words = first + "".join(f"<code>{line}</code>" if at % 2 == 0 else line for at, line in enumerate(rest))
         slides.append(
             f'<slide class="row-fluid"><div class="col-sm-3"><h3>kgneo: {name}</h3><p>{words}</p><p>Click the '
             f"query, then run it.</p></div>"

@@ -95,8 +95,8 @@ class Store:
         self.cache_units = CACHE_UNITS
         # Given a name and descriptions of its bearers, it returns the place of the one that is meant.
         self.choose: Callable[[str, list[str]], int] | None = None
-        self._wary = False
-        self._wary_twin: Store | None = None
+        self._trusted = False
+        self._trusted_twin: Store | None = None
         self._bookmark: frozenset[str] = frozenset()
         # Only a cluster needs bookmarks to read its own writes. On one server they would outlive a restore.
         may_be_cluster = credentials.uri.startswith("neo4j")
@@ -119,13 +119,13 @@ class Store:
     def close(self) -> None:
         self._driver.close()
 
-    def wary(self) -> "Store":
+    def trusted(self) -> "Store":
         """The same connection with caches of its own, for which suspect facts do not exist."""
-        if self._wary_twin is None:
+        if self._trusted_twin is None:
             twin = copy.copy(self)
-            twin.live, twin._cached, twin._wary = Cache(self.cache_units), Cache(), True
-            self._wary_twin = twin
-        return self._wary_twin
+            twin.live, twin._cached, twin._trusted = Cache(self.cache_units), Cache(), True
+            self._trusted_twin = twin
+        return self._trusted_twin
 
     def session(self, access: str = neo4j.WRITE_ACCESS) -> neo4j.Session:
         return self._driver.session(
@@ -136,7 +136,7 @@ class Store:
         )
 
     def read(self, text: str, /, **parameters: Any) -> list[neo4j.Record]:
-        text = without_suspects(text) if self._wary else text
+        text = without_suspects(text) if self._trusted else text
         return self._read_with_bookmark(text, parameters, self.timeout)[0]
 
     def read_within(self, seconds: float, text: str, parameters: dict[str, Any]) -> list[neo4j.Record]:
@@ -157,15 +157,15 @@ class Store:
     def refresh(self) -> bool:
         """Forget what may have changed, and tell whether the database holds a kgneo graph."""
         # A read's bookmark moves with every write, whoever made it.
-        found, bookmark = self._read_with_bookmark(query("store/graph/header"), {})
-        stored_format, version, settings = found[0] if found else (FORMAT, None, None)
+        records, bookmark = self._read_with_bookmark(query("store/graph/header"), {})
+        stored_format, version, settings = records[0] if records else (FORMAT, None, None)
         if stored_format > FORMAT:
             raise ServerError(message("server.newer_format", stored=stored_format, supported=FORMAT))
         if version != self._version or bookmark != self._bookmark:
             self._bookmark, self.live = bookmark, Cache(self.cache_units)
         if version != self._version:
             self._version, self._cached, self.settings = version, Cache(), Settings.from_json(settings)
-        return bool(found)
+        return bool(records)
 
     def require_graph(self) -> None:
         if not self.refresh():

@@ -28,7 +28,7 @@ class Ends:
     @classmethod
     def of(cls, label: str, ids: Sequence[str]) -> "Ends":
         numbers: dict[str, int] = {}
-        places = np.array([numbers.setdefault(one, len(numbers)) for one in ids], np.int64)
+        places = np.array([numbers.setdefault(entity_id, len(numbers)) for entity_id in ids], np.int64)
         return cls(label, list(numbers), places)
 
 
@@ -104,22 +104,22 @@ def _changes(writer: Writer, links: Links, owners: list[str], rows: NDArray[Any]
     slots = {"kind": links.kind, "head": links.heads.label, "tail": links.tails.label}
     statements = []
     if owners:
-        found = writer.store.value(query("store/derived/stored", **slots), ids=owners, keys=list(links.properties))
-        stored = {(head, tail): (edge, values) for edge, head, tail, values in found}
-        ends = [_pick(one.ids, one.places[rows]) for one in (links.heads, links.tails)]
-        columns = [_pick(one, rows) for one in links.properties.values()]
+        edges = writer.store.value(query("store/derived/stored", **slots), ids=owners, keys=list(links.properties))
+        stored = {(head, tail): (edge, values) for edge, head, tail, values in edges}
+        ends = [_pick(side.ids, side.places[rows]) for side in (links.heads, links.tails)]
+        columns = [_pick(values, rows) for values in links.properties.values()]
         kept = [
             old[0] if (old := stored.get((head, tail))) and old[1] == values else None
             for head, tail, *values in zip(*ends, *columns, strict=True)
         ]
         rows = rows[np.array([edge is None for edge in kept], bool)]
-        if stale := sorted({edge for edge, *_ in found} - set(kept)):
+        if stale := sorted({edge for edge, *_ in edges} - set(kept)):
             statements.append(statement("store/derived/delete", edges=stale, kind=links.kind))
     if len(rows):
         parameters: dict[str, Any] = {name: _pick(column, rows) for name, column in links.properties.items()}
-        for role, one in (("head", links.heads), ("tail", links.tails)):
-            used, places = np.unique(one.places[rows], return_inverse=True)
-            parameters |= {f"{role}_ids": _pick(one.ids, used), f"{role}s": places.tolist()}
+        for role, side in (("head", links.heads), ("tail", links.tails)):
+            used, places = np.unique(side.places[rows], return_inverse=True)
+            parameters |= {f"{role}_ids": _pick(side.ids, used), f"{role}s": places.tolist()}
         assigned = ", ".join(query("parts/property", name=name) for name in links.properties)
         statements.append((query("store/derived/create", properties=assigned, **slots), parameters))
     return statements
@@ -128,7 +128,7 @@ def _changes(writer: Writer, links: Links, owners: list[str], rows: NDArray[Any]
 def write_nodes(writer: Writer, label: str, rows: Sequence[dict[str, Any]]) -> None:
     """Make the nodes with a label equal to rows of properties, each with a `kg_id`."""
     writer.wait()
-    stored = {one["kg_id"]: one for one in writer.store.value(query("store/derived/nodes", label=label))}
+    stored = {row["kg_id"]: row for row in writer.store.value(query("store/derived/nodes", label=label))}
     changed = [row for row in rows if stored.pop(row["kg_id"], None) != row]
     gone, step = list(stored), BATCH // 10
     for start in range(0, len(changed), step):

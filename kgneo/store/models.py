@@ -29,7 +29,7 @@ def save(name: str, model: Model | None = None, fingerprint: str | None = None) 
         "store/save_model",
         name=name,
         data=zlib.compress(json.dumps(model.data, sort_keys=True).encode()),
-        arrays=tensors.save({key: one.copy(order="C") for key, one in model.arrays.items()}),
+        arrays=tensors.save({key: array.copy(order="C") for key, array in model.arrays.items()}),
         fingerprint=fingerprint,
     )
 
@@ -52,9 +52,9 @@ def load_together(store: Store, *names: str) -> list[Model | None]:
     """Models that were saved in one transaction. They are read again if a writer came between them."""
     while True:
         before = store.read(query("store/graph/header"))
-        found = [load(store, name) for name in names]
-        if store.read(query("store/graph/header")) == before or not all(found):
-            return found
+        loaded = [load(store, name) for name in names]
+        if store.read(query("store/graph/header")) == before or not all(loaded):
+            return loaded
 
 
 def fingerprints(store: Store) -> dict[str, str | None]:

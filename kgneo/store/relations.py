@@ -37,7 +37,7 @@ class Relations:
 
     def keys(self, relation: str) -> set[str]:
         """The folded spellings by which a user may mean the relation."""
-        return {key(one) for one in (relation, local_name(relation), *self.wordings(relation))}
+        return {key(wording) for wording in (relation, local_name(relation), *self.wordings(relation))}
 
     def fact(self, subject: tuple[str, str], slot: Slot, other: tuple[str, str], language: str) -> Fact:
         """The fact that puts `other` in a slot of `subject`. Each is given as (id, name)."""
@@ -57,11 +57,11 @@ def relations(store: Store) -> Relations:
 def tokens(store: Store) -> dict[str, list[str]]:
     """The types, relations and property names that the database has now, less the hidden properties."""
     if "tokens" not in store.live:
-        found = store.read(query("store/graph/tokens"))[0]
+        names = store.read(query("store/graph/tokens"))[0]
         store.live["tokens"] = {
-            "types": naming.types(found["labels"]),
-            "relations": sorted(naming.relation(one) for one in found["types"] if not one.startswith("KG_")),
-            "keys": shown_keys(store, sorted(one for one in found["keys"] if not one.startswith("kg_"))),
+            "types": naming.types(names["labels"]),
+            "relations": sorted(naming.relation(label) for label in names["types"] if not label.startswith("KG_")),
+            "keys": shown_keys(store, sorted(name for name in names["keys"] if not name.startswith("kg_"))),
         }
     known: dict[str, list[str]] = store.live["tokens"]
     return known
@@ -69,5 +69,5 @@ def tokens(store: Store) -> dict[str, list[str]]:
 
 def isa_relations(store: Store) -> list[str]:
     if "isa" not in store.live:
-        store.live["isa"] = [one for one in tokens(store)["relations"] if relations(store).is_isa(one)]
+        store.live["isa"] = [relation for relation in tokens(store)["relations"] if relations(store).is_isa(relation)]
     return list(store.live["isa"])

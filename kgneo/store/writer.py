@@ -190,7 +190,7 @@ def create_index(store: Store, name: str) -> None:
 
 def drop_schema(store: Store) -> None:
     """Remove the graph's header, the locks and the indexes: the last traces of kgneo."""
-    drops = [query("store/schema/drop", kind="CONSTRAINT", name=quote(constraint_name(one))) for one in UNIQUE]
+    drops = [query("store/schema/drop", kind="CONSTRAINT", name=quote(constraint_name(label))) for label in UNIQUE]
     drops += [query("store/schema/drop", kind="INDEX", name=quote(name)) for name in (*INDEXES, "kg_vectors")]
     with store.explained(), store.session() as session:
         session.execute_write(_run, [statement("store/graph/delete_header")])
