@@ -72,6 +72,6 @@ def main() -> None:
         with quiet_interrupts(), full_disk_explained():
             cli(prog_name="kgneo")
     except KgneoError as error:
-        from kgneo.cli.render import safe
+        from kgneo.cli.terminal import safe
 
         sys.exit(safe(for_terminal(message("cli.error", cause=error)), lines=True))

@@ -73,7 +73,8 @@ def emit(result: Data) -> None:
     if wants_json():
         print_json(result.to_dict() | shown)
         return
-    from kgneo.cli.render import render, safe
+    from kgneo.cli.render import render
+    from kgneo.cli.terminal import safe
 
     render(result)
     for text in shown.values():
@@ -81,7 +82,7 @@ def emit(result: Data) -> None:
 
 
 def choose(name: str, candidates: list[str]) -> int:
-    from kgneo.cli.render import safe
+    from kgneo.cli.terminal import safe
 
     click.echo(
         safe("\n".join(f"  {at}  {candidate}" for at, candidate in enumerate(candidates, 1)), lines=True), err=True

@@ -1,6 +1,6 @@
 """Choose the entity and the slot that a question asks about."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
@@ -12,7 +12,7 @@ from kgneo.linking.linking import Reading
 from kgneo.linking.matching import EXACT
 from kgneo.linking.question import Context, Question, Span
 from kgneo.linking.signals import Signal
-from kgneo.linking.slot_features import SLOT_SIGNALS, Matrix, SlotScorer, own_nearness, profile
+from kgneo.linking.slot_features import SLOT_SIGNALS, Matrix, profile
 from kgneo.store.neighbourhood import Slot
 
 # A candidate this far short of a link is not asked for an answer.
@@ -70,15 +70,6 @@ class Options:
     cues: list[str]
 
 
-@dataclass
-class Choice:
-    """A score above 0 means that this reading is likelier than there being no answer in the graph."""
-
-    subject: Candidate
-    slot: Slot
-    score: float
-
-
 def cues(question: Question, span: Span) -> list[str]:
     """What a trained model looks at: the words around the mention, and the pairs that they form."""
     line = [*question.tokens[: span.start], "_", *question.tokens[span.end :]]
@@ -110,27 +101,3 @@ def scores(offered: Options, known: Knowledge, language: str) -> Matrix:
             if learnt := known.learnt.get(slot_key(slot)):
                 total[at] += sum(learnt.get(cue, 0) for cue in offered.cues)
     return total
-
-
-def choose(reading: Reading, known: Knowledge) -> Choice | None:
-    """The likeliest reading, however unlikely."""
-    choices = []
-    for offered in options(reading, known):
-        total = scores(offered, known, reading.question.language)
-        choices.append(Choice(offered.subject, offered.slots[int(total.argmax())], float(total.max())))
-    return min(choices, key=lambda choice: (-choice.score, choice.subject.id), default=None)
-
-
-def among_others(reading: Reading, subject: Candidate, mentions: list[Candidate], known: Knowledge) -> list[Choice]:
-    """One mention's relations, likeliest first, when the other mentions are further conditions and not context."""
-    question, own = reading.question, profile(reading.entities[subject.id], known)
-    context = question.context(subject.span, *(one.span for one in mentions if one is not subject))
-    rows = SlotScorer(question, context, own.slots, known).of(own, own_nearness(context, own))
-    alone = replace(reading, candidates=[subject], slots={(subject.id, subject.span): rows}, chosen=[])
-    choices = [
-        Choice(subject, slot, score)
-        for found in options(alone, known)
-        for slot, score in zip(found.slots, scores(found, known, question.language).tolist(), strict=True)
-        if not slot.attribute
-    ]
-    return sorted(choices, key=lambda one: -one.score)
