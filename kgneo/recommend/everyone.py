@@ -83,14 +83,18 @@ def recommend_all(store: Store, request: Request, k: int, selection: Selection, 
         for lists in each(partial(user_lists, model.blend, barred, k), batches):
             for likes, history, items, explanations in lists:
                 user, bought = likes.users[0], {ids[item] for item in likes.items[likes.actions == purchase].tolist()}
+                counts = dict(zip(likes.items.tolist(), likes.counts.tolist(), strict=True))
                 sources = [ids[item] for item in history.tolist()]
                 for rank, (item, terms) in enumerate(zip(items.tolist(), explanations, strict=True), 1):
                     result = words.result(ids[item], terms, sources, bought)
                     texts = [reason.text for reason in result.reasons if reason.value > 0][:STORED_REASONS]
-                    rows.append((users[user], result.id, rank, round(result.score, 5), texts))
+                    rows.append((users[user], result.id, rank, round(result.score, 5), texts, counts.get(item, 0)))
             advance(1)
     with writing(store) as writer:
-        write_links(writer, Links.of("KG_RECOMMENDED", "KgUser", "KgEntity", rows, "kg_rank", "kg_score", "kg_reasons"))
+        write_links(
+            writer,
+            Links.of("KG_RECOMMENDED", "KgUser", "KgEntity", rows, "kg_rank", "kg_score", "kg_reasons", "kg_count"),
+        )
     return Report({"users": len({user for user, *_ in rows}), "recommendations": len(rows)}, notes=notes)
 
 

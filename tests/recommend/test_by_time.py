@@ -8,6 +8,7 @@ import pytest
 import kgneo
 from kgneo.events.interactions import Interactions
 from kgneo.maths.top import best_except
+from kgneo.queries import query
 from kgneo.recommend import blend, splitting, time_tuning
 from kgneo.recommend.catalogue import WORDS, Catalogue
 from kgneo.recommend.history import History
@@ -136,13 +137,13 @@ def test_weights_that_lose_to_a_rule_give_way_to_it(shop, monkeypatch):
 
 
 def test_an_event_since_the_build_starts_a_session(shop_model):
-    def query(time):
+    def query_at(time):
         items = np.array([0, 1])
         times = shop_model.now + np.array([-DAY, time])
         return shop_model.query(History.of(items, np.ones(2), times, shop_model.catalogue.rows[items]))
 
-    assert (query(0).warm_row, query(60).warm_row) == (blend.WARM, blend.SESSION)
-    assert query(1_000 * DAY).ages.tolist() == [31 * DAY, 0]
+    assert (query_at(0).warm_row, query_at(60).warm_row) == (blend.WARM, blend.SESSION)
+    assert query_at(1_000 * DAY).ages.tolist() == [31 * DAY, 0]
     assert shop_model.weights[blend.SESSION_REPEAT, COLUMNS["own_1_hour"]] < 0
 
 
@@ -150,8 +151,8 @@ def test_a_name_is_a_reason_only_where_it_is_much_alike():
     names = ["red lunch bag", "blue lunch bag", "metal sign drop your red pants", *(f"thing{n}" for n in range(9))]
     catalogue = Catalogue.of((name, [(WORDS, word) for word in name.split()]) for name in names)
     model = blend.fit(catalogue, Interactions.empty())
-    query = model.query(History.of(np.array([0]), np.ones(1), np.zeros(1), catalogue.rows[[0]]))
-    alike, by_chance = explain(query, model.candidates(np.array([1, 2])))
+    asked = model.query(History.of(np.array([0]), np.ones(1), np.zeros(1), catalogue.rows[[0]]))
+    alike, by_chance = explain(asked, model.candidates(np.array([1, 2])))
     assert [(term.kind, term.source) for term in alike] == [("name", 0)]
     assert [term.kind for term in by_chance] == ["other facts"]
 
@@ -172,9 +173,7 @@ def test_a_shop_is_built_served_and_evaluated_by_time(graph, cypher):
     with pytest.raises(kgneo.InputError, match="never"):
         ids(repeats="sometimes")
     graph.recommend(all=True)
-    written = cypher(
-        "MATCH ({kg_id: 'u0'})-[r:KG_RECOMMENDED]->(n) RETURN n.kg_id, r.kg_reasons[0] ORDER BY r.kg_rank LIMIT 3"
-    )
+    written = [[item, reasons[0]] for item, _, _, reasons in cypher(query("app/recommendations"), user="u0")][:3]
     assert written == [[result.id, result.reasons[0].text] for result in usual][:3]
     figures = graph.evaluate("recommend").counts
     assert figures["best_rule"].startswith("own")
