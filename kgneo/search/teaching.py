@@ -6,7 +6,7 @@ and in the next round it is a known word. Words that are left over once the whol
 """
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -30,7 +30,7 @@ from kgneo.store.connection import Store
 from kgneo.store.neighbourhood import Neighbourhood, Slot, neighbourhoods
 
 Chain = tuple[Slot, ...]
-ROUNDS = 3
+MOST_ROUNDS = 6
 # A chain is not followed on from more entities than this, and no more chains than this are followed on.
 WIDEST_STEP = 20
 MOST_CHAINS = 100
@@ -91,36 +91,56 @@ def _chains(store: Store, start: Neighbourhood, question: AnsweredQuestion, answ
 def teach(store: Store, vocabulary: Vocabulary, lessons: list[Lesson]) -> Taught:
     """`vocabulary` gains the wordings as they are learnt."""
     taught = Taught()
-    for _ in range(ROUNDS):
-        seen: Counter[str] = Counter()
-        says: Counter[tuple[str, Sense]] = Counter()
-        idle: Counter[str] = Counter()
-        for each in lessons:
+    for _ in range(MOST_ROUNDS):
+        evidence = _Evidence()
+        for number, each in enumerate(lessons):
             weights = default_weights(each.reading.question.language, vocabulary.is_open)
-            pieces = Pieces(store, each.reading, vocabulary, weights)
-            unsaid, covered = min((_align(pieces, each.mention, chain) for chain in each.chains), key=_misfit(pieces))
-            words = [word for word in Leftovers(pieces, frozenset()).words(covered) if word.text not in taught.framing]
-            wordings = {
-                phrase_key(pieces.question.tokens[slice(*span)]): span
-                for span in _runs([word.span for word in words], covered)
-                if bits(span) != bits(span) & pieces.binding
-            }
-            seen.update({*wordings, *(word.text for word in words)})
-            idle.update({word.text for word in words if not unsaid and not bits(word.span) & pieces.binding})
-            says.update(
-                {
-                    (wording, _sense(pieces, each.mention, span, slot))
-                    for wording, span in wordings.items()
-                    for slot in unsaid
-                }
-            )
-        taught.framing |= {word for word, count in idle.items() if _is_borne_out(count, seen[word])}
-        idle_stems = {phrase_key([word]) for word in taught.framing}
-        for (wording, sense), count in says.most_common():
-            if _is_borne_out(count, seen[wording]) and wording not in taught.wordings and wording not in idle_stems:
-                taught.wordings[wording].append(sense)
-                vocabulary.add(wording, sense)
+            evidence.add(number, Pieces(store, each.reading, vocabulary, weights), each)
+        learnt = list(evidence.wordings())
+        for wording, sense in learnt:
+            taught.wordings[wording].append(sense)
+            vocabulary.add(wording, sense)
+        taught.framing = evidence.framing()
+        if not learnt:
+            break
     return taught
+
+
+class _Evidence:
+    """What the questions' unknown words were seen to say. Each set holds the numbers of the questions."""
+
+    def __init__(self) -> None:
+        self._seen: dict[str, set[int]] = defaultdict(set)
+        self._idle: dict[str, set[int]] = defaultdict(set)
+        self._says: dict[tuple[str, Sense], set[int]] = defaultdict(set)
+
+    def add(self, number: int, pieces: Pieces, lesson: Lesson) -> None:
+        unsaid, covered = min((_align(pieces, lesson.mention, chain) for chain in lesson.chains), key=_misfit(pieces))
+        words = Leftovers(pieces, frozenset()).words(covered)
+        for word in words:
+            self._seen[word.text].add(number)
+            if not unsaid and not bits(word.span) & pieces.binding:
+                self._idle[word.text].add(number)
+        for span in _runs([word.span for word in words], covered):
+            wording = phrase_key(pieces.question.tokens[span.start : span.end])
+            self._seen[wording].add(number)
+            # An operator alone, such as "or", is never a wording.
+            for slot in unsaid if bits(span) & ~pieces.binding else ():
+                self._says[wording, _sense(pieces, lesson.mention, span, slot)].add(number)
+
+    def wordings(self) -> Iterator[tuple[str, Sense]]:
+        """The commonest first, and of those the longest. One whose questions another explains waits for a round."""
+        explained: set[int] = set()
+        for wording, sense in sorted(self._says, key=lambda said: (-len(self._says[said]), -len(said[0]), str(said))):
+            questions = self._says[wording, sense]
+            if _is_borne_out(len(questions), len(self._seen[wording])) and 2 * len(questions & explained) < len(
+                questions
+            ):
+                explained |= questions
+                yield wording, sense
+
+    def framing(self) -> set[str]:
+        return {word for word, idle in self._idle.items() if _is_borne_out(len(idle), len(self._seen[word]))}
 
 
 def _is_borne_out(count: int, seen: int) -> bool:
