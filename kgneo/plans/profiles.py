@@ -36,7 +36,9 @@ class ValueProfile:
     most: float | None = None
     texts: list[str] = field(default_factory=list)
     examples: list[str] = field(default_factory=list)
-    # For an attribute, the types that have it. An entity with no type counts as having the type "".
+    # For an attribute, about how many entities have it.
+    holders: float = 0
+    # And the types that have it. An entity with no type counts as having the type "".
     types: list[str] = field(default_factory=list)
 
     @property

@@ -166,6 +166,7 @@ def survey(store: Store, sample_size: int, stragglers: int) -> Schema:
         sample.read(query("plans/sample/of_relation", relationship=relationship), 1, limit=STRAGGLER_SAMPLE)
     attributes = {name: profile_values(name, values) for name, values in sorted(sample.values.items())}
     for name, profile in attributes.items():
+        profile.holders = len(sample.owners[name]) * stride
         profile.types = list(_usual_types(sample.owners[name]))
     return Schema(total, dict(sample.types), dict(sorted(sample.relations.items())), attributes)
 

@@ -197,3 +197,14 @@ def test_training_from_answers_alone(graph):
     assert graph.train("search", labels=[row for row in rows if row not in unseen]).counts["questions"] == 16
     figures = graph.evaluate("search", labels=unseen).counts
     assert (figures["right"], figures["wrong"]) == (1, 0)
+
+
+def test_kinship_words_heed_the_recorded_sex(graph):
+    sexes = {"Ivo Ash": "M", "Una Ash": "F", "Pia Ash": "F", "Rex Ash": "M", "Odo Ash": "M"}
+    pairs = [("Ivo", "Pia"), ("Una", "Pia"), ("Ivo", "Rex"), ("Una", "Rex"), ("Pia", "Odo")]
+    graph.load(
+        entities=[{"id": name, "types": "Person", "sex": sex} for name, sex in sexes.items()],
+        triples=[{"head": f"{head} Ash", "relation": "PARENT_OF", "tail": f"{tail} Ash"} for head, tail in pairs],
+    )
+    expected = {"who is Pia Ash's mother": "Una Ash", "sons of Ivo Ash": "Rex Ash", "Odo Ash's grandfather": "Ivo Ash"}
+    check(graph, expected | {"who are the parents of Rex Ash": "Ivo Ash|Una Ash"})

@@ -85,8 +85,8 @@ class Paraphrases:
                 )
 
     def _scores_of(self, phrase: Phrase, entity_id: str) -> dict[Slot, float]:
-        mention = next(mention for mention in phrase.mentions if mention.id == entity_id)
-        return self._scores.get((mention.id, mention.span), {})
+        named = (self._scores.get((entity_id, mention.span)) for mention in phrase.mentions)
+        return next(filter(None, named), {})
 
     def _best(self, scores: dict[Slot, float], phrase: Phrase) -> list[Slot]:
         """A relation that forbids, or that the question names, is left to the grammar, which minds its direction."""
