@@ -61,7 +61,7 @@ def sets(data):
     simple = datasets.questions(data, "simplequestions-fb15k237", odd=False)
     yield QuestionSet("simplequestions", "fb15k-237", [row for row in simple if row["status"] == "answerable"])
     missing = [row | {"relation": ""} for row in simple if row["status"] == "nil"]
-    yield QuestionSet("simplequestions with no answer", "fb15k-237", missing[: MOST_ROWS // 2])
+    yield QuestionSet("simplequestions with no answer", "fb15k-237", missing)
     for name in ("nlpcc2016-kbqa", "ccks2019-ckbqa"):
         rows = [row for row in datasets.questions(data, name, odd=False) if int(row.get("n_relations", 3)) >= 3]
         yield QuestionSet(name, name, rows)

@@ -16,10 +16,10 @@ from kgneo.search.parsing.signals import default_weights
 from kgneo.search.parsing.vocabulary import vocabulary_of
 from kgneo.store.connection import Store
 
-# An answer must be this likely to be right. Where a graph has hundreds of relations, one of them has many names, and
-# its chance is spread over those: there, one fact of one entity need only be likelier than not.
+# An answer must be this likely to be right. Where a graph has hundreds of relations, one thing has many names: the
+# chance of one fact is spread over them, while a longer plan is easily made by accident.
 LEAST_CONFIDENCE = 0.6
-LEAST_LOOKUP_CONFIDENCE = 0.5
+LEAST_OPEN_LOOKUP, LEAST_OPEN_PLAN = 0.5, 0.7
 # A rival is run, to see whether it gives the same answer, if it has this much of the chance; but no more than a few.
 RIVAL_CHANCE = 0.03
 MOST_RUNS = 5
@@ -52,8 +52,10 @@ class Understanding:
     def is_answered(self) -> bool:
         if self.best is None:
             return False
-        is_open_lookup = self.pieces.vocabulary.is_open and self.best.candidate.lookup is not None
-        if self.confidence < (LEAST_LOOKUP_CONFIDENCE if is_open_lookup else LEAST_CONFIDENCE):
+        least = LEAST_CONFIDENCE
+        if self.pieces.vocabulary.is_open:
+            least = LEAST_OPEN_LOOKUP if self.best.candidate.lookup else LEAST_OPEN_PLAN
+        if self.confidence < least:
             return False
         return self.best.candidate.at_most is None or self.best.outcome.total <= self.best.candidate.at_most
 
@@ -92,7 +94,7 @@ def _total_odds(waiting: list[Candidate], tried: list[Tried]) -> float:
 def _is_worth_running(waiting: list[Candidate], tried: list[Tried]) -> bool:
     """The next plan is run only if it may change the answer, and some answer can still be sure enough."""
     total = _total_odds(waiting, tried)
-    return math.exp(waiting[0].score) / total >= RIVAL_CHANCE and 1 - 1 / total >= LEAST_LOOKUP_CONFIDENCE
+    return math.exp(waiting[0].score) / total >= RIVAL_CHANCE and 1 - 1 / total >= LEAST_OPEN_LOOKUP
 
 
 def attempt(pieces: Pieces, candidate: Candidate, limit: int) -> Tried:

@@ -27,7 +27,7 @@ MOST_WORDS = 60
 
 @dataclass
 class Candidate:
-    """A score is the log odds against "no answer". One that leaves a binding word `is_ruled_out`."""
+    """A score is the log odds against "no answer". One that leaves a word which it cannot do without `is_ruled_out`."""
 
     plan: Plan
     signals: dict[str, float]
@@ -70,6 +70,8 @@ def candidates(pieces: Pieces) -> list[Candidate]:
             if value:
                 signals[name] += value
         score = pieces.weights.score(signals.items())
+        # "What genre is Relayer", of a graph that lacks it, does not ask for all genres.
+        is_ruled_out = unused.binding or bool(unused.words and signals.get("no_condition"))
         candidate = Candidate(
             draft.plan,
             signals,
@@ -77,7 +79,7 @@ def candidates(pieces: Pieces) -> list[Candidate]:
             draft.phrase.mentions,
             unused.words,
             draft.covered,
-            unused.binding,
+            is_ruled_out,
             draft.at_most,
         )
         same = frozenset(conjuncts(draft.plan.members)), draft.plan.value, draft.plan.aggregate

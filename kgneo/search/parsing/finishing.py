@@ -173,10 +173,18 @@ class _Finisher:
 
     def _without_named(self, group: Group) -> Group:
         """ "What else did the director of X make" leaves X out."""
-        if Marker.OTHER not in self._markers or group.role in (Role.NAME, Role.CLAIM):
+        if (
+            Marker.OTHER not in self._markers
+            or group.role in (Role.NAME, Role.CLAIM)
+            or isinstance(group.members, Entities)
+        ):
             return group
         entities = self._pieces.reading.entities
-        named = [name for name in entity_ids(group.members) if not types_of(entities[name]).isdisjoint(group.types)]
+        named = [
+            name
+            for name in entity_ids(group.members)
+            if name in entities and not types_of(entities[name]).isdisjoint(group.types)
+        ]
         self._signals["other_ignored"] = not named and not any(isinstance(part, Not) for part in walk(group.members))
         excluded = Not(Entities(tuple(named)))
         return group.but(members=all_of([group.members, excluded])) if named else group

@@ -158,8 +158,8 @@ class Leftovers:
             "unused_before_term": bool(phrase.covered >> span.end & 1)
             and not touches_name[1]
             and self._part_of_speech(word) != "verb",
-            "unused_aside": sentence.clause(span.start)
-            not in range(sentence.clause(phrase.start), sentence.clause(phrase.end - 1) + 1),
+            "unused_aside": self._is_aside(span, phrase),
+            "unused_without_name": not phrase.mentions and not self._is_aside(span, phrase),
             "unused_apposition": bool(_APPOSITION.search(sentence.before(span.start))),
             "unused_trailing": is_last
             and is_owned
@@ -191,6 +191,15 @@ class Leftovers:
         schema = self._pieces.ground.schema
         ends = [schema.far_types(slot) for part in walk(plan) if isinstance(part, Step) for slot in part.slots[:1]]
         return any(shares.get(name, 0) > 0.9 for shares in ends for name in kind.types)
+
+    def _is_aside(self, word: Span, phrase: Phrase) -> bool:
+        """Whether a word stands in a clause of its own, which neither the plan nor a question word is in."""
+        sentence = self._pieces.sentence
+        asking = {sentence.clause(span.start) for span in sentence.question_words}
+        return sentence.clause(word.start) not in {
+            *asking,
+            *range(sentence.clause(phrase.start), sentence.clause(phrase.end - 1) + 1),
+        }
 
     def _narrows_name(self, word: Word) -> bool:
         """In 新冠肺炎 and 孕妇感冒, the name is not all that is meant. In 电影红楼梦 it is."""

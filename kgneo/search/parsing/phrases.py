@@ -39,6 +39,8 @@ class Group:
     order: Order | None = None
     negated: bool = False
     several: tuple[EntitySet, ...] = ()
+    # Names with nothing between them, as in 发烧咳嗽, can only mean "all of".
+    run_together: bool = False
 
     @property
     def ranked(self) -> EntitySet:

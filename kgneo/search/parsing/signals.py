@@ -203,6 +203,7 @@ SIGNALS = (
     Signal("unused_subtitle", -5.0, "And with a capital, as in a longer title", firm=True),
     Signal("unused_before_term", -1.5, "Just before a noun, which it may narrow"),
     Signal("unused_aside", 1.5, "In another clause"),
+    Signal("unused_without_name", -1.0, "The plan has no name, and this may be one that the graph lacks"),
     Signal("unused_apposition", 2.5, "After 这个"),
     Signal("unused_trailing", 2.0, "The closing noun of 是哪个国家的人"),
     Signal("unused_focus", -1.0, 'The noun after "which"'),

@@ -135,12 +135,19 @@ def coordinate(first: Group, second: Group, pair: Pair) -> Iterator[Made]:
     alike = shared_types(first.types, second.types) is not None
     types = first.types | second.types
     if isinstance(first.members, Entities) and isinstance(second.members, Entities):
-        if set(first.members.ids).isdisjoint(second.members.ids) and alike and not second.several:
-            several = (*(first.several or [first.members]), second.members) if word == "and" else ()
-            names = Group(
-                Entities(first.members.ids + second.members.ids), types, Role.NAME, first.head, several=several
-            )
-            yield Made(names, {"names_run_together": not pair.gap.strip()}, covers)
+        run_together = not pair.gap.strip()
+        is_unsure = any(mention.score < 0 for mention in (*pair.first.mentions, *pair.second.mentions))
+        if (
+            not alike
+            or second.several
+            or set(first.members.ids) & set(second.members.ids)
+            or (run_together and is_unsure)
+        ):
+            return
+        several = (*(first.several or [first.members]), second.members) if word == "and" else ()
+        members = Entities(first.members.ids + second.members.ids)
+        names = Group(members, types, Role.NAME, first.head, several=several, run_together=run_together)
+        yield Made(names, {"names_run_together": run_together}, covers)
     elif word == "or" or (pair.gap.strip() and _exclude_each_other(first, second)):
         signals = {"unlike_alternatives": not alike, "negation_of_one": isinstance(first.members, Not)}
         yield Made(Group(any_of([first.members, second.members]), types, first.role, first.head), signals, covers)

@@ -24,6 +24,7 @@ from kgneo.search.parsing.operators import Marker, english
 from kgneo.search.parsing.phrases import NO_HEAD, Group, Link, Phrase, Role
 from kgneo.search.parsing.pieces import Pieces
 from kgneo.search.parsing.senses import FIRM_SOURCES, SOURCES, Sense
+from kgneo.search.parsing.sexes import of_sex
 from kgneo.store.neighbourhood import Slot
 
 # Of a word's senses, this many are tried where nothing narrows them down.
@@ -57,6 +58,9 @@ def follow(link: Link, group: Group, pair: Pair) -> Iterator[Made]:
             for onward in link.onward:
                 slot = Slot(onward[0].term.name, inverse=onward[0].by_head)
                 members = Step(members, (slot,))
+            if link.word and is_noun and (sense.source == "loose" or link.onward):
+                sex = of_sex(pieces.question.key(link.word), pieces.ground.far_types(slot), pieces)
+                members = all_of([members, sex]) if sex else members
             if link.negated != group.negated:
                 members, role, head = Not(members), Role.MODIFIER, NO_HEAD
             reached = Group(members, pieces.ground.far_types(slot), role, head)
@@ -157,7 +161,7 @@ def for_each(
     both, each = pieces.has(Marker.BOTH) or pieces.has(Marker.SAME), pieces.has(Marker.EACH)
     if not each and not group.negated:
         yield all_of(map(reached, group.several)), {"shared": 1, "shared_as_said": both}
-    if not both or group.negated:
+    if (not both and not group.run_together) or group.negated:
         yield reached(group.members), {"pooled": not each and not group.negated}
 
 

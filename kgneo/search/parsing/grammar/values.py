@@ -52,7 +52,7 @@ def measures_of(term: Term, group: Group, pieces: Pieces) -> Iterator[tuple[Grou
 @joins(Property, Group, fills=True)
 def value_of(named: Property, group: Group, pair: Pair) -> Iterator[Made]:
     """ "The price of X"; "when was X born"; "what role did X play in Y"."""
-    if group.negated:
+    if group.negated or group.run_together:
         return
     for sense in named.senses:
         for measured, measure, signals in measures_of(sense.term, group, pair.pieces):
