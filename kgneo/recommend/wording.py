@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import reduce
 
-from kgneo.language.messages import message, say
+from kgneo.language.messages import entries, message, say
 from kgneo.language.wording import sentence
 from kgneo.recommend.catalogue import INCOMING, LINK, LINK_SEPARATOR, OUTGOING, TAG, Value, is_relation
 from kgneo.recommend.terms import NO_SOURCE, Term
@@ -24,13 +24,16 @@ _ROLES = {
 }
 # Sums of small parts. They tell a reader nothing, so they follow the other reasons in an item's favour.
 _REMAINDERS = ("other facts", "rest")
-# The kinds that have a text of their own where they count against an item, and where a purchase is behind them.
-_TWO_SIDED = ("popularity", "recency", "repeat")
+# The kinds that have a text of their own where a purchase is behind them.
 _OF_PURCHASES = ("repeat", "behaviour")
 
 
 def reason_text(kind: str, language: str, **values: object) -> str:
-    return say(f"recommend.reason_{kind.replace(' ', '_')}", language, **values)
+    return say(f"recommend.{_reason_entry(kind)}", language, **values)
+
+
+def _reason_entry(kind: str) -> str:
+    return f"reason_{kind.replace(' ', '_')}"
 
 
 def all_of(texts: Sequence[str]) -> str:
@@ -62,7 +65,7 @@ class Wording:
         source = "" if term.source == NO_SOURCE else history[term.source]
         if term.shared is None:
             variant = term.kind
-            if term.kind in _TWO_SIDED and term.value < 0:
+            if term.value < 0 and _reason_entry(f"{term.kind} against") in entries("recommend"):
                 variant += " against"
             elif term.kind in _OF_PURCHASES and (source or item) in bought:
                 variant += " bought"
