@@ -38,7 +38,7 @@ def lucene(field_name: str, tokens: list[str], han: list[bool], extra: list[str]
     """A full-text query for any of the tokens, and for pairs of Han characters. Tokens are always literal."""
     pairs = [f"{a} {b}" for (a, b), both in zip(pairwise(tokens), pairwise(han), strict=True) if all(both) and a and b]
     phrases = list(dict.fromkeys([*filter(None, tokens), *pairs]))[:CLAUSES]
-    clauses = ['"' + one.replace("\\", "\\\\").replace('"', '\\"') + '"' for one in phrases] + (extra or [])
+    clauses = ['"' + phrase.replace("\\", "\\\\").replace('"', '\\"') + '"' for phrase in phrases] + (extra or [])
     return f"{field_name}:({' '.join(clauses)})" if clauses else ""
 
 
@@ -48,7 +48,11 @@ def find(store: Store, question: Question, only: Span | None, wide: bool) -> lis
     keys = matching.spans(question, only)
     start, end = only or (0, len(question.tokens))
     tokens = [question.tokens[at] if only or question.weights[at] else "" for at in range(start, end)]
-    unknown = [one for one in dict.fromkeys(tokens) if 3 < len(one) < 40 and one.isalpha() and vectors.rarity(one) >= 5]
+    unknown = [
+        token
+        for token in dict.fromkeys(tokens)
+        if 3 < len(token) < 40 and token.isalpha() and vectors.rarity(token) >= 5
+    ]
     whole, near = store.read(
         query("linking/candidates"),
         keys=list(keys),
@@ -59,18 +63,22 @@ def find(store: Store, question: Question, only: Span | None, wide: bool) -> lis
     )[0]
     candidates = []
     for key, entity_id, lines, degree in whole:
-        name = min((one for one in map(names.decode, lines) if one.key == key), key=_is_alias, default=None)
+        name = min(
+            (spelling for spelling in map(names.decode, lines) if spelling.key == key), key=_is_alias, default=None
+        )
         if name:
             candidates += [
                 Candidate(entity_id, Match(span, kind, name), degree, names.decode(lines[0]))
                 for span, kind in keys[key]
             ]
-    exact = {(one.id, one.span) for one in candidates if one.match.kind == EXACT}
+    exact = {(candidate.id, candidate.span) for candidate in candidates if candidate.match.kind == EXACT}
     for entity_id, lines, degree in near:
         own = [span for other, span in exact if other == entity_id]
         matches = _inexact(question, lines, only)
         candidates += [
-            Candidate(entity_id, one, degree, names.decode(lines[0])) for one in matches if not _covered(one.span, own)
+            Candidate(entity_id, match, degree, names.decode(lines[0]))
+            for match in matches
+            if not _covered(match.span, own)
         ]
     # 丰田 is the first word of 丰田混动轿车, and so is no abbreviation of 丰收的田野.
     words = {candidate.span for candidate in candidates if matching.is_whole_words(candidate.match)}

@@ -75,25 +75,30 @@ class Knowledge:
     @cached_property
     def type_words(self) -> frozenset[str]:
         """The stems and Chinese names that the graph uses for its types."""
-        kinds = [word for found in self.lexicon.data.get("kinds", {}).values() for word in found]
+        kinds = [word for kind_words in self.lexicon.data.get("kinds", {}).values() for word in kind_words]
         return _schema_units([*map(spell_out, self._tokens["types"]), *kinds])
 
     @cached_property
     def schema_words(self) -> frozenset[str]:
         """As `type_words`, with those of relations and attributes."""
         slots = self._tokens["relations"] + self._tokens["keys"]
-        return self.type_words | _schema_units([name for one in slots for name in self.relations.wordings(one)])
+        return self.type_words | _schema_units([name for slot in slots for name in self.relations.wordings(slot)])
 
     @cached_property
     def _relation_roots(self) -> frozenset[str]:
         slots = self._tokens["relations"] + self._tokens["keys"]
-        short = (found for one in slots for name in self.relations.wordings(one) if len(found := words(name)) <= 4)
-        names = (
-            ["".join(found)] if has_han(found[0]) else [one for one in found if one not in STOP_WORDS]
-            for found in short
-            if found
+        short = (
+            name_words
+            for slot in slots
+            for name in self.relations.wordings(slot)
+            if len(name_words := words(name)) <= 4
         )
-        return frozenset(_root(found[0]) for found in names if len(found) == 1)
+        names = (
+            ["".join(name_words)] if has_han(name_words[0]) else [word for word in name_words if word not in STOP_WORDS]
+            for name_words in short
+            if name_words
+        )
+        return frozenset(_root(name_words[0]) for name_words in names if len(name_words) == 1)
 
     def is_relation(self, word: str) -> bool:
         """Whether a word, by itself, names a relation or an attribute somewhere in the graph."""
@@ -116,7 +121,9 @@ class Knowledge:
         if row is None:
             return {}
         top, strengths = self.lexicon.arrays["top"][row].tolist(), self.lexicon.arrays["weights"][row].tolist()
-        return {self.lexicon.data["concepts"][at]: one for at, one in zip(top, strengths, strict=True) if one}
+        return {
+            self.lexicon.data["concepts"][at]: strength for at, strength in zip(top, strengths, strict=True) if strength
+        }
 
     def similarities(self, asked: list[str]) -> vectors.Vectors:
         """How near each of some words is to each word of the vocabulary, from 0 to 1.
@@ -156,7 +163,7 @@ class Knowledge:
         named = [content_words(name) or words(name) for name in names]
         # An id such as /people/person/place_of_birth says more than the name cut from it.
         path = content_words(re.sub("[/._]", " ", slot.relation)) if slot.relation.startswith("/") else named[0]
-        rows = [dict.fromkeys(one, 1.0) for one in (*named, path)]
+        rows = [dict.fromkeys(row_words, 1.0) for row_words in (*named, path)]
         rows += [built.get("far", {}), dict.fromkeys(built.get("cues", ()), 1.0)]
         places = np.zeros((len(rows), ROW), np.intp)
         strengths = np.zeros((len(rows), ROW), np.float32)
@@ -168,7 +175,7 @@ class Knowledge:
         return Wording(
             places=places,
             weights=strengths,
-            units=[units(one) for one in named],
+            units=[units(name_words) for name_words in named],
             phrases=["".join(words(name)) for name in names],
             centres=vectors.unit(np.array([sums[:PATH].sum(0), sums[PATH], sums[FAR]])),
             ends_inverse=owner is not None,
@@ -197,13 +204,13 @@ def _root(word: str) -> str:
 
 def _schema_units(labels: list[str]) -> frozenset[str]:
     return frozenset(
-        unit for one in labels for unit in (["".join(words(one))] if has_han(one) else map(stem, words(one)))
+        unit for label in labels for unit in (["".join(words(label))] if has_han(label) else map(stem, words(label)))
     )
 
 
-def units(found: list[str]) -> frozenset[str]:
+def units(plain_words: list[str]) -> frozenset[str]:
     """The stems and Han characters of some words."""
-    return frozenset(unit for word in found for unit in (word if has_han(word) else [stem(word)]))
+    return frozenset(unit for word in plain_words for unit in (word if has_han(word) else [stem(word)]))
 
 
 def _actor(name: str) -> str:

@@ -43,14 +43,19 @@ def spans(question: Question, only: Span | None) -> dict[str, list[tuple[Span, s
 
 def inexact(question: Question, name: Name, only: Span | None) -> Iterator[Match]:
     """Typos of the whole name, and parts of it: a surname, a short form, an abbreviation."""
-    found = False
+    has_match = False
     for match in _typos(question, name, only):
-        found = True
+        has_match = True
         yield match
     for match in _parts(question, name, only):
-        found = True
+        has_match = True
         yield match
-    if only and not found and has_han(name.key) and LCSseq.normalized_similarity(question.key(only), name.key) >= 0.3:
+    if (
+        only
+        and not has_match
+        and has_han(name.key)
+        and LCSseq.normalized_similarity(question.key(only), name.key) >= 0.3
+    ):
         yield Match(only, LOOSE, name)
 
 
@@ -127,7 +132,7 @@ def _respelled(token: str, own: tuple[str, ...]) -> str:
     """The name's own token, where this one is a typo of it."""
     if len(token) < 6 or token in own:
         return token
-    return next((one for one in own if OSA.distance(token, one, score_cutoff=1) == 1), token)
+    return next((word for word in own if OSA.distance(token, word, score_cutoff=1) == 1), token)
 
 
 def _together(own: tuple[str, ...], run: tuple[str, ...]) -> tuple[int, ...]:
