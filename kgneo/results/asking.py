@@ -59,7 +59,8 @@ class Answer(Data):
 class Unanswered(Data):
     """Why a question got no answer. `unused` are the words that could not be used, and `near` are questions to ask.
 
-    `cause` is `unused_words`, `no_entity`, `no_fact`, `ambiguous`, `unsure`, `unranked` or `too_costly`.
+    `cause` is `unused_words`, `no_entity`, `no_fact`, `conflict`, `ambiguous`,
+    `unsure`, `unranked` or `too_costly`.
     """
 
     cause: str

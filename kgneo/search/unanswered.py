@@ -61,6 +61,8 @@ def _explain(understood: Understanding) -> tuple[str, str, list[str]]:
         return "too_costly", translate(understood.refusal.args[0], language), []
     if best and best.candidate.at_most and best.outcome.total > best.candidate.at_most and not best.candidate.unused:
         return "unranked", say("search.unranked", language, total=best.outcome.total, count=best.candidate.at_most), []
+    if doubt := understood.permission_doubt:
+        return doubt, say(f"search.permission_{doubt}", language), []
     if unused := _typed(pieces, _unused_words(understood)):
         listed = say("sentences.comma", language).join(unused)
         return "unused_words", say("search.unused_words", language, words=listed), unused
@@ -107,7 +109,7 @@ def _near_questions(pieces: Pieces, matches: list[Result]) -> Iterator[str]:
             yield question_about(pieces, reading.entities[options.subject.id], slot)
     for entity in neighbourhoods(pieces.store, [match.id for match in matches[:1]]).values():
         yield from (question_about(pieces, entity, slot) for slot in profile(entity, known).slots)
-    types = pieces.vocabulary.schema.types
+    types = {} if reading.chosen else pieces.vocabulary.schema.types
     for name in sorted(set(types) - {UNTYPED}, key=lambda name: (-types[name], name)):
         called = entities.names(pieces.store, [name], language).get(name, spell_out(name).lower())
         yield say("search.ask_count", language, kind=plural(called))

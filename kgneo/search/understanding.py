@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass
+from itertools import combinations
 
 from kgneo.errors import TooCostlyError
 from kgneo.linking.linking import Reading
@@ -49,13 +50,30 @@ class Understanding:
     refusal: TooCostlyError | None = None
 
     @property
+    def permission_doubt(self) -> str | None:
+        """Why "may X have Y" can get neither a yes nor a no, in a graph that has relations which forbid.
+
+        It is `conflict` if the graph says both, and `no_fact` if it says neither.
+        """
+        negative = self.pieces.vocabulary.negative
+        if self.best is None or self.best.candidate.plan.aggregate != "exists" or not negative:
+            return None
+        named = [self.pieces.reading.entities[mention.id] for mention in self.best.candidate.mentions]
+        forbids = {
+            slot.relation in negative for first, second in combinations(named, 2) for slot in first.slots_to(second)
+        }
+        if len(forbids) > 1:
+            return "conflict"
+        return "no_fact" if not forbids and len(named) > 1 and self.pieces.sentence.asks_permission else None
+
+    @property
     def is_answered(self) -> bool:
         if self.best is None:
             return False
         least = LEAST_CONFIDENCE
         if self.pieces.vocabulary.is_open:
             least = LEAST_OPEN_LOOKUP if self.best.candidate.lookup else LEAST_OPEN_PLAN
-        if self.confidence < least:
+        if self.confidence < least or self.permission_doubt:
             return False
         return self.best.candidate.at_most is None or self.best.outcome.total <= self.best.candidate.at_most
 

@@ -119,8 +119,15 @@ def test_polarity(graph, triples):
             "白叶症不能吃什么": "冰糖|咸鱼",
             "白叶症可以吃什么": "燕麦",
             "what should you not eat with Moss fever": "figs",
+            "白叶症能吃燕麦吗": "True",
+            "白叶症能吃咸鱼吗": "False",
         },
     )
+    graph.load(triples=triples("黑尾病 忌吃 冰糖"))
+    assert [graph.search(f"黑尾病能吃{food}吗").unanswered.cause for food in ("冰糖", "咸鱼")] == [
+        "conflict",
+        "no_fact",
+    ]
 
 
 def test_an_invented_medical_graph(graph, triples):

@@ -45,6 +45,7 @@ _ATTACHING = re.compile(
     "(?:different|other|(?:kinds?|sorts?|types?) of|一?[些个位名部本种家条首张门款座所支项道件台辆类篇场次]?)?"
 )
 _NOT_LISTING = re.compile(english("do|does|did|where|when|how|in|at|for|from|by|has|have|with") + "|who$")
+_PERMISSION = re.compile(english("can|may|should|safe|ok|okay|allowed") + "|能|可以|可不可以|宜|适合|应该")
 _CLAUSE_BREAK = re.compile(r"[,;。!?—]|[.:] ")
 _QUOTED = re.compile(r"""(?<![a-z0-9])'((?:[^']|'(?=[a-z]))+)'(?![a-z0-9])|"([^"]+)"|「([^」]+)」""")
 _PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
@@ -148,6 +149,10 @@ class Sentence:
     def main_verbs(self) -> list[Span]:
         """The last "do" of "what does she do", which is no function word."""
         return [self.span(*match.span(1)) for match in re.finditer(r"what (?:do|does|did) .* (do)\W*$", self.text)]
+
+    @cached_property
+    def asks_permission(self) -> bool:
+        return bool(_PERMISSION.search(self.text))
 
     @cached_property
     def asks_for_any(self) -> bool:
