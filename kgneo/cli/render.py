@@ -111,7 +111,7 @@ def _schema(schema: results.GraphSchema) -> None:
         (
             relation.id,
             relation.count,
-            f"{cell(relation.heads)} → {cell(relation.tails)}",
+            f"{cell(relation.heads) or '?'} → {cell(relation.tails) or '?'}",
             relation.properties,
             relation.examples[:1],
         )

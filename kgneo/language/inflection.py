@@ -76,6 +76,15 @@ def plural(noun: str) -> str:
     return noun + "es" if noun.endswith(("s", "x", "ch", "sh")) else noun + "s"
 
 
+def plural_verb(phrase: str) -> str:
+    """A phrase that starts with an English verb, for a plural subject: `reports to` gives `report to`."""
+    verb, space, rest = phrase.partition(" ")
+    irregular = {"is": "are", "was": "were", "has": "have", "does": "do", "goes": "go"}
+    base = re.sub(r"(?<=[^aeiou])ies$", "y", verb)
+    base = re.sub(r"(?:(?<=ch)|(?<=sh)|(?<=ss)|(?<=x))es$|(?<!s)s$", "", base)
+    return irregular.get(verb, base) + space + rest
+
+
 def degrees(adjective: str) -> tuple[list[str], list[str]]:
     """The spellings that an English adjective's comparative and superlative may have, as single words."""
     if adjective in _IRREGULAR_ADJECTIVES:

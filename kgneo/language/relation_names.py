@@ -99,7 +99,7 @@ def _chinese(tokens: list[str]) -> RelationName:
     modal = negation or _HAN_POSITIVE.match(text)
     core = tuple(words(text[negation.end() :])) if negation else tuple(tokens)
     forms = {wording.form for _, wording in lexicon().senses(phrase_key(tokens)) if not wording.loose}
-    if text.endswith(_HAN_VERB_ENDINGS):
+    if text.endswith(_HAN_VERB_ENDINGS) or (modal and len(text) - modal.end() == 1 and text[0] != "能"):
         is_verb = True
     elif forms:
         is_verb = "noun" not in forms

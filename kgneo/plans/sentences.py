@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from kgneo.language.inflection import plural
+from kgneo.language.inflection import plural, plural_verb
 from kgneo.language.messages import say
 from kgneo.language.relation_names import parse_name
 from kgneo.language.wording import joined, listed, sentence, statement
@@ -100,7 +100,9 @@ class Narrator:
                     return statement(self._noun(subject), name, values, self._language, several)
                 if not several:
                     return statement(values, name, self._noun(subject), self._language)
-        return self._say("are" if several else "is", reading=self.reading(several), values=values)
+        return self._say(
+            "are" if several else "is", reading=self.reading(several or self._plan.aggregate is not None), values=values
+        )
 
     def _claim(self) -> tuple[str, str]:
         """Of a yes-or-no plan: the named entity that it is about, if any, and what is said of it."""
@@ -119,10 +121,14 @@ class Narrator:
             return self._say("anything")
         parts = list(conjuncts(members.source if isinstance(members, Top) else members))
         head = next((part for part in parts if self._is_noun(part)), None)
-        clauses = [self._clause(part) for part in parts if part is not head]
+        if isinstance(members, Top) and isinstance(members.source, Entities):
+            names = listed([self._names[entity_id] for entity_id in members.source.ids], self._language)
+            return self._say("winner", names=names, ranked=self._ranked(members))
+        several = members.order.count > 1 if isinstance(members, Top) else several
+        clauses = [self._clause(part, several) for part in parts if part is not head and not isinstance(part, Not)]
         if isinstance(members, Top):
             clauses.append(self._ranked(members))
-            several = members.order.count > 1
+        exceptions = [self._clause(part) for part in parts if isinstance(part, Not)]
         if isinstance(head, Step):
             noun = self._say("owned", name=self._name(head.slots[0].relation), owner=self._noun(head.source, False))
         elif isinstance(head, Entities):
@@ -131,7 +137,8 @@ class Narrator:
             noun = self._type_name(head, members)
             noun = plural(noun) if several else noun
             noun = self._say("the", noun=noun) if definite else noun
-        return self._say("described", noun=noun, clauses=self._say("clause_and").join(clauses)) if clauses else noun
+        said = self._say("clause_but").join(filter(None, [self._say("clause_and").join(clauses), *exceptions]))
+        return self._say("described", noun=noun, clauses=said) if said else noun
 
     def _is_noun(self, part: EntitySet) -> bool:
         """Whether a set reads as a noun: films, or the director of a film."""
@@ -159,10 +166,10 @@ class Narrator:
             type_id, otherwise
         )
 
-    def _clause(self, members: EntitySet) -> str:
+    def _clause(self, members: EntitySet, several: bool = True) -> str:
         match members:
             case Step():
-                return self._step(members)
+                return self._step(members, several)
             case And(parts) | Or(parts):
                 return self._say("clause_and" if isinstance(members, And) else "clause_or").join(
                     map(self._clause, parts)
@@ -176,10 +183,10 @@ class Narrator:
                 return self._say("passing", name=self._measure(measure), test=tested)
         return self._say("among", members=self._noun(members))
 
-    def _step(self, step: Step) -> str:
+    def _step(self, step: Step, several: bool = False) -> str:
         other = self._noun(step.source, definite=not isinstance(step.source, OfType))
-        either = self._say("clause_or").join(self._joined_by(slot, other) for slot in _distinct(step.slots))
-        clause = self._say("clause_and").join([either, *(self._joined_by(slot, other) for slot in step.also)])
+        either = self._say("clause_or").join(self._joined_by(slot, other, several) for slot in _distinct(step.slots))
+        clause = self._say("clause_and").join([either, *(self._joined_by(slot, other, several) for slot in step.also)])
         tests = [
             self._say(
                 "fact_test",
@@ -190,8 +197,10 @@ class Narrator:
         ]
         return self._say("with_facts", clause=clause, tests=listed(tests, self._language)) if tests else clause
 
-    def _joined_by(self, slot: Slot, other: str) -> str:
+    def _joined_by(self, slot: Slot, other: str, several: bool) -> str:
         name = self._name(slot.relation)
+        if several and slot.inverse and parse_name(name).shape == "verb":
+            return self._say("head_verb", name=plural_verb(name), other=other)
         return self._say(f"{'head' if slot.inverse else 'tail'}_{parse_name(name).shape}", name=name, other=other)
 
     def _ranked(self, top: Top) -> str:
@@ -206,10 +215,10 @@ class Narrator:
             case Attribute(name):
                 return self._name(name)
             case Count(step):
-                key = "number_of" if step.source == EVERYTHING else "number_with"
-                return self._say(
-                    key, name=self._name(step.slots[0].relation), other=self._noun(step.source, True, False)
-                )
+                back = Step(EVERYTHING, (step.slots[0].reversed(),))
+                is_any = step.source == EVERYTHING
+                counted = plural(self._type_name(None, back)) if is_any else self._noun(step.source, definite=False)
+                return self._say("number_of", name=self._name(step.slots[0].relation), counted=counted)
             case FactValue(step, name):
                 return self._say("fact_value", name=self._name(name), clause=self._step(step))
         return self._say("name")
