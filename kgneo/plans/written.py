@@ -1,6 +1,7 @@
 """A plan as JSON. docs/questions.md describes the form."""
 
 import json
+import re
 from collections.abc import Callable, Mapping
 from typing import Any, cast
 
@@ -44,6 +45,7 @@ from kgneo.store.neighbourhood import Slot, neighbourhoods
 
 Json = dict[str, Any]
 MOST_CHOICES = 30
+_NUMBER = re.compile("[0-9]+")
 
 
 def to_json(plan: Plan) -> Json:
@@ -154,7 +156,17 @@ class _Reader:
 
     def _entities(self, part: Json) -> Entities:
         names = _texts(_fields(part, "entity")["entity"])
-        return Entities(tuple(resolve.resolve(self._store, name, self._notes).entity.id for name in names))
+        return Entities(tuple(map(self._entity_id, names)))
+
+    def _entity_id(self, name: str) -> str:
+        entity = resolve.resolve(self._store, name, self._notes).entity
+        spellings = " ".join([entity.id, *entity.texts("name"), *entity.texts("aliases")])
+        # A name with another number in it is another thing, and no typo.
+        return (
+            entity.id
+            if set(_NUMBER.findall(name)) <= set(_NUMBER.findall(spellings))
+            else resolve.exactly(self._store, name)
+        )
 
     def _type(self, part: Json) -> OfType:
         named = [terms.type_named(self._store, name) for name in _texts(_fields(part, "type")["type"])]
