@@ -32,6 +32,8 @@ from kgneo.search.parsing.pieces import Pieces
 
 # What each question word may be answered with, beside its own sort.
 ALSO_ANSWERED_BY = {"person": ("organisation",), "place": ("organisation", "thing"), "time": (), "number": ()}
+# What follows the noun that a Chinese question asks for, where no noun follows its question word.
+_ASKED_AFTER = re.compile(r"(?:一共|总共|都)?有(?:哪些|几.?|多少.?|啥|什么)\W*$")
 _COPULA = re.compile("[是为]$")
 
 
@@ -74,7 +76,8 @@ class _Finisher:
     def of_members(self) -> Iterator[Draft]:
         group, sentence = self._group, self._sentence
         members, is_claim = group.ranked, group.role is Role.CLAIM
-        if members == EVERYTHING:
+        # Where nothing has a type, "who speaks no French" would take in every town and drug.
+        if all(isinstance(part, Not) for part in conjuncts(members)):
             return
         is_choice = any(isinstance(part, Entities) for part in conjuncts(group.members)) and not is_claim
         if sentence.is_yes_or_no and not (is_choice and group.order):
@@ -233,7 +236,9 @@ class _Finisher:
             following = [phrase for phrase in nouns if phrase.start >= word.end and not bits(word) & phrase.covered]
             if asked := [phrase for phrase in following if self._sentence.is_attached(word.end, phrase.start)]:
                 return asked
-        if self._sentence.is_chinese or not nouns or self._sentence.is_yes_or_no:
+        if self._sentence.is_chinese:
+            return [phrase for phrase in nouns if _ASKED_AFTER.match(self._sentence.after(phrase.end))]
+        if not nouns or self._sentence.is_yes_or_no:
             return []
         first = min(phrase.start for phrase in nouns)
         return [phrase for phrase in nouns if phrase.start == first] if self._sentence.opens_list(first) else []

@@ -147,7 +147,7 @@ class Leftovers:
             "unused_character": len(word.text) == 1,
             "unused_rare": vectors.rarity(word.text) / vectors.RAREST,
             "unused_before_name": touches_name[1],
-            "unused_narrowing_name": touches_name[1] and self._narrows_name(word),
+            "unused_narrowing_name": self._narrows_name(word, phrase),
             "unused_after_name": touches_name[0] and self._part_of_speech(word) != "verb",
             "unused_subtitle": any(
                 _SUBTITLE.fullmatch(sentence.between(mention.span.end, span.start))
@@ -201,13 +201,13 @@ class Leftovers:
             *range(sentence.clause(phrase.start), sentence.clause(phrase.end - 1) + 1),
         }
 
-    def _narrows_name(self, word: Word) -> bool:
-        """In 新冠肺炎 and 孕妇感冒, the name is not all that is meant. In 电影红楼梦 it is."""
+    def _narrows_name(self, word: Word, phrase: Phrase) -> bool:
+        """In 新冠肺炎, 孕妇感冒 and 二手的X, the name is not all that is meant. In 电影红楼梦 it is."""
+        after = (mention.span.start for mention in phrase.mentions if mention.span.start >= word.span.end)
+        gaps = {self._pieces.sentence.between(word.span.end, start) for start in after}
         is_kind = any(not noun.loose and kind.sort != "person" for kind, noun in lexicon().kinds(lemma(word.text)))
-        is_marked = bool(self._question.gap(word.span.end).strip())
-        return (
-            self._question.han[word.span.start] and self._part_of_speech(word) == "noun" and not (is_kind or is_marked)
-        )
+        is_noun = self._question.han[word.span.start] and self._part_of_speech(word) == "noun"
+        return "的" in gaps or ("" in gaps and is_noun and not is_kind)
 
     def _ends_in_kind(self, word: Word, phrase: Phrase) -> bool:
         """A Chinese compound ends in what it is a kind of: 拿手菜 is a 菜."""

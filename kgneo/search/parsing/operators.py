@@ -51,7 +51,7 @@ _MARKERS = {
     Marker.COMMONEST: english("most (?:common|frequent)|commonest") + "|最常见",
     Marker.BEYOND: english(
         r"only|each|every|per|median|percentage|ratio|difference|why|former(?:ly)?|ex|previous(?:ly)?|next|will|indirectly"
-        r"|used? to|no longer|(?<!i )(?<!we )(?:wants?|plans?|hopes?|intends?) to(?! know| see| find)"
+        r"|used? to|going to|no longer|(?<!i )(?<!we )(?:wants?|plans?|hopes?|intends?) to(?! know| see| find)"
         r"|(?:second|third|2nd|3rd)[ -](?:most|least|\w+est)|how (?:much|many \w+) (?:more|less|\w+er)"
     )
     + "|只[有用在]|仅|每[个位家种]|中位数|百分比|占比|比例|差多少|相差|为什么"

@@ -206,7 +206,11 @@ class Pieces:
                     if not any(sense.term == other.term and other.source != "loose" for other in senses)
                 ]
             if all(token in STOP_WORDS for token in self.question.tokens[span.start : span.end]):
-                senses = [sense for sense in senses if sense.source != "part"]
+                is_idle = any(word.start == span.end for word in self.sentence.question_words)  # The 有 of 有哪些.
+                senses = [
+                    sense for sense in senses if sense.source == "name" or (sense.source != "part" and not is_idle)
+                ]
+            senses = self._of_this_form(senses, span)
             self.add_senses(senses, span)
             kind = None if self.question.key(span) in STOP_WORDS else vocabulary.kinds.get(wording)
             if kind:
@@ -221,6 +225,14 @@ class Pieces:
             if not senses and not kind and any(not listed.loose for _, listed in lexicon().senses(wording)):
                 self.lacking.append(span)
         self._add_values(values)
+
+    def _of_this_form(self, senses: list[Sense], span: Span) -> list[Sense]:
+        """ "Manage" and "manager" have one stem, but "manage" is no noun."""
+        word = self.question.key(span)
+        if not word.isascii() or span.end - span.start > 1 or not self.vocabulary.nouns.isdisjoint((word, word[:-1])):
+            return senses
+        verbs = {sense.term for sense in senses if sense.is_verb}
+        return [sense for sense in senses if sense.is_verb or sense.term not in verbs]
 
     def _add_values(self, values: list[tuple[Term, str, Span]]) -> None:
         """Among hundreds of attributes, nearly any word is a value of one. There, the question must name it too."""

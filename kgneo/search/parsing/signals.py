@@ -84,6 +84,7 @@ SIGNALS = (
     Signal("shared_as_said", 1.0, 'And the question says "both"'),
     Signal("pooled", -1.5, 'Any of several names that "and" joins may have it'),
     Signal("bare_noun", -0.7, "A relation's noun stands for all who have it: directors"),
+    Signal("bare_noun_of_type", -2.0, "Though a type has that name"),
     Signal("bare_link", -3.5, "A relation has no other end: that were reviewed"),
     Signal("bare_before_name", -3.0, "Though a name follows it"),
     Signal("bare_test", -1.0, "A test of facts has no other end"),
@@ -117,6 +118,7 @@ SIGNALS = (
     Signal("negation_of_one", -2.0, '"Not" covers only the first of two alternatives'),
     Signal("wide_negation", -1.5, '"Not" covers several conditions'),
     Signal("negated_noun", -0.7, '"Without" is put with a noun'),
+    Signal("without_as_except", -4.0, '"Without" leaves a thing out of a set, and negates no relation'),
     # Measures
     Signal("out_of_range", -5.0, "A number is far from all values of its attribute", firm=True),
     Signal("unchecked_unit", -0.5, "It has a unit, and the attribute has none"),

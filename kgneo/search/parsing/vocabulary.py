@@ -51,6 +51,8 @@ class Vocabulary:
         # For an adjective, the terms that it grades, and whether it means more of them.
         self.adjectives: dict[str, dict[Term, bool]] = defaultdict(dict)
         self.units: dict[str, set[Term]] = defaultdict(set)
+        # The nouns among the wordings, as they are spelled.
+        self.nouns: set[str] = set()
         self.negative: set[str] = set()
         self.symmetric: set[str] = set()
         self.transitive: set[str] = set()
@@ -152,6 +154,7 @@ class Vocabulary:
             for core in (words(name) if has_han(name) else parsed.core, *cores):
                 self.add(phrase_key(core), own if name in names else own._replace(source="part"))
             self._add_parts(own, parsed)
+            self.nouns.update([] if parsed.is_verb else parsed.core)
             self._spellings[("" if has_han(name) else " ").join(parsed.core)] = phrase_key(parsed.core)
             if not self._add_entries(own, cores):
                 self._add_entries(own._replace(source="loose"), list(_shortened(parsed)))
@@ -247,6 +250,7 @@ class Vocabulary:
             by_head = wording.of_object != head_is_subject
             sense = Sense(term, source, wording.form == "verb", by_head, is_past(parts[0]), wording.form == "question")
             self.add(wording_key(wording.text), sense)
+            self.nouns.update([] if sense.is_verb else [wording.text])
             self._spellings[wording.text] = wording_key(wording.text)
             if sense.is_verb and len(parts) == 2 and parts[1] in PREPOSITIONS:
                 # The preposition may stand elsewhere, or nowhere: "where does she work".

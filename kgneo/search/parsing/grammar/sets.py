@@ -35,11 +35,15 @@ def intersect(first: Group, second: Group, pair: Pair) -> Iterator[Made]:
         if _is_choice(head) and (other.order or pair.pieces.sentence.question_words):
             role = Role.NOUN
             signals["choice"] = True
+        elif head.several:
+            return  # A yes would have to hold for each of the names, and a plan only asks whether any fits.
         else:
             # "Is X the oldest film" ranks the films, and not X alone.
             role, members, order = Role.CLAIM, ground.intersection(head.members, other.ranked), None
     if role is Role.CLAIM:
         signals["unknown_claim"] = _lacks_attribute(head, other, pair)
+    negation = pair.pieces.question.tokens[(pair.first if first.negated else pair.second).start]
+    signals["without_as_except"] = other.negated and negation in ("without", "no", "没", "无")
     is_english = not pair.pieces.sentence.is_chinese
     signals["modifier_first"] = (
         is_english

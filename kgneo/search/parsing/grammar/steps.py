@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from kgneo.language.inflection import is_doer
+from kgneo.language.inflection import is_doer, phrase_key
 from kgneo.plans.plan import (
     EVERYTHING,
     MOST_STEPS,
@@ -214,7 +214,10 @@ def have_relation(link: Link, phrase: Phrase, pieces: Pieces) -> Iterator[Made]:
             signals = sense_signals(sense)
             if is_noun and slot == named and not link.negated:
                 group = Group(members, pieces.ground.far_types(slot), Role.NOUN, phrase.start)
-                yield Made(group, signals | {"bare_noun": 1})
+                kind = pieces.vocabulary.kinds.get(phrase_key(pieces.question.tokens[phrase.start : phrase.end]))
+                yield Made(
+                    group, signals | {"bare_noun": 1, "bare_noun_of_type": kind is not None and kind.source == "name"}
+                )
                 continue
             against = link.word is not None and (slot == named) == (is_noun or passive)
             reversible = pieces.ground.schema.relation(slot.relation).reversible

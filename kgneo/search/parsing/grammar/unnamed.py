@@ -34,7 +34,7 @@ def relate(head: Group, other: Group, pair: Pair) -> Iterator[Made]:
     """ "Nolan films"; "films without DiCaprio": the relation is the one that joins those kinds of thing."""
     if head.negated or other.role in (Role.MODIFIER, Role.CLAIM) or head.types <= ONLY_UNTYPED:
         return
-    if head.role in (Role.NAME, Role.CLAIM) and (other.role is not Role.NAME or not pair.in_order):
+    if head.role in (Role.NAME, Role.CLAIM) and (other.role is not Role.NAME or not pair.in_order or head.several):
         return
     if (
         pair.pieces.vocabulary.is_open
