@@ -122,8 +122,8 @@ class Narrator:
         parts = list(conjuncts(members.source if isinstance(members, Top) else members))
         head = next((part for part in parts if self._is_noun(part)), None)
         if isinstance(members, Top) and isinstance(members.source, Entities):
-            names = listed([self._names[entity_id] for entity_id in members.source.ids], self._language)
-            return self._say("winner", names=names, ranked=self._ranked(members))
+            rivals = listed([self._names[entity_id] for entity_id in members.source.ids], self._language)
+            return self._say("winner", names=rivals, ranked=self._ranked(members))
         several = members.order.count > 1 if isinstance(members, Top) else several
         clauses = [self._clause(part, several) for part in parts if part is not head and not isinstance(part, Not)]
         if isinstance(members, Top):

@@ -102,7 +102,7 @@ def evaluate_search(store: Store, given: Given) -> Report:
     searches, seconds = [], []
     for text in each([row.text for row in labelled] + [row.text for row in answered], "Searching"):
         started = time.perf_counter()
-        searches.append(search(store, text, 10, Selection(), []))
+        searches.append(search(store, text, 10, Selection()))
         seconds.append(time.perf_counter() - started)
     figures = _by_slots(store, labelled, searches) if labelled else _by_answers(store, answered, searches)
     return Report(figures | {"p95_ms": round(1000 * percentile(seconds, 95), 1)})
@@ -133,7 +133,7 @@ def _by_answers(store: Store, rows: list[AnsweredQuestion], searches: list[Searc
     verdicts, sure = [], []
     for row, found in zip(rows, searches, strict=True):
         if found.answer and found.answer.total > len(found.answer.values):
-            found = search(store, row.text, min(found.answer.total, limits.RESULTS), Selection(), [])
+            found = search(store, row.text, min(found.answer.total, limits.RESULTS), Selection())
         verdicts.append(row.verdict(found.answer.values if found.answer else None))
         if found.answer and found.answer.confidence >= SURE:
             sure.append(verdicts[-1] == "right")

@@ -141,7 +141,7 @@ def evaluate_rank(store: Store, given: Given) -> Report:
     for text in each(list(judgements), "Searching"):
         grades = judgements[text]
         whole.append(
-            ndcg([grades.get(one.id, 0) for one in search(store, text, 10, Selection(), [])], list(grades.values()))
+            ndcg([grades.get(one.id, 0) for one in search(store, text, 10, Selection())], list(grades.values()))
         )
         if len(set(grades.values())) > 1:
             found = describe(store, text, grades)

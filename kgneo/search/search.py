@@ -1,9 +1,5 @@
 """`search`: link, answer by the plan that the question means, and otherwise say why not and rank entities."""
 
-import re
-
-from kgneo.errors import InputError
-from kgneo.explore import paths, suggest
 from kgneo.language.messages import message
 from kgneo.linking import linking
 from kgneo.linking.candidates import Candidate
@@ -18,52 +14,12 @@ from kgneo.search.unanswered import unanswered
 from kgneo.search.understanding import understand
 from kgneo.store.connection import Store
 
-SECTIONS = ("related", "topics")
-_CONNECTION = [
-    re.compile(pattern, re.IGNORECASE)
-    for pattern in (
-        r"how (?:is|are|was|were) .+ (?:and .+ (?:related|connected|linked)|(?:related|connected|linked) (?:to|with) )",
-        r"\b(?:relation|relationship|connection|link|path)s? between .+ and ",
-        r"what (?:do|does) .+ have in common|what connects .+ (?:and|to|with) ",
-        r".[和与跟同與].+(?:关系|關係|联系|聯繫|关联|關聯|共同点)",
-    )
-]
+
+def search(store: Store, text: str, k: int, selection: Selection) -> Search:
+    return answer_or_ranking(store, linking.read(store, Question(text)), k, selection)
 
 
-def search(store: Store, text: str, k: int, selection: Selection, sections: list[str]) -> Search:
-    wanted = {one.strip() for given in sections for one in given.split(",")}
-    if unknown := wanted - set(SECTIONS):
-        raise InputError(message("search.unknown_section", section=min(unknown), choices=", ".join(SECTIONS)))
-    reading = linking.read(store, Question(text))
-    found = _connection(store, reading, k, selection)
-    if found is None:
-        found = _answer_or_ranking(store, reading, k, selection)
-    if "related" in wanted and found.links:
-        main = reading.entities[found.links[0].id]
-        found.related = suggest.like(store, [main], suggest.Method(), k, selection, reading.question.language).results
-    if "topics" in wanted:
-        from kgneo.trends import topics
-
-        formed = topics.built(store)
-        found.topics = topics.listed(store, formed, reading.question.text, k, k, selection) if formed else []
-    return found
-
-
-def _connection(store: Store, reading: linking.Reading, k: int, selection: Selection) -> Search | None:
-    """How two entities are related: the results are paths."""
-    if not any(pattern.search(reading.question.text) for pattern in _CONNECTION):
-        return None
-    # The wording says that there are two names, so the likeliest two will do.
-    ends = sorted(linking.likeliest(reading, 2), key=lambda one: one.span)
-    if len(ends) < 2:
-        return None
-    reading.chosen = ends
-    source, target = (reading.entities[one.id] for one in ends)
-    found = paths.between(store, source, target, 3, k, selection, reading.question.language)
-    return Search(list(found.results), as_links(store, reading), None, "connection", notes=found.notes)
-
-
-def _answer_or_ranking(store: Store, reading: linking.Reading, k: int, selection: Selection) -> Search:
+def answer_or_ranking(store: Store, reading: linking.Reading, k: int, selection: Selection) -> Search:
     language = reading.question.language
     understood = understand(store, reading, answers.listed(k))
     if understood.best and understood.is_answered:

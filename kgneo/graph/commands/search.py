@@ -27,7 +27,7 @@ class SearchCommands(Base):
         where: Where = (),
     ) -> Search:
         """Answer a question or say why not, or rank entities by name and text."""
-        from kgneo.search.search import search
+        from kgneo.graph.searching import search
 
         return search(self._loaded(k, trusted), text, k, self._selection(type, where), many(with_))
 
