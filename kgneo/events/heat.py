@@ -48,18 +48,37 @@ class Heat:
     step: float
 
     def trends(self) -> tuple[Column, Floats]:
-        return trends(self.history)
+        is_forecast = not any(isinstance(reason, str) for reason in self.reasons)
+        return trends(self.history, self.terms.sum(1) if is_forecast else None)
 
 
-def trends(history: Floats) -> tuple[Column, Floats]:
-    """Each row's place in TRENDS, and the z-score of its recent periods against what the others predict."""
-    recent, total = history[:, -RECENT_BARS:].sum(1), history.sum(1)
+def trends(history: Floats, expected: Floats | None = None) -> tuple[Column, Floats]:
+    """Each row's place in TRENDS, and the z-score behind it. `history` is (rows, periods); `expected` is the heat.
+
+    A row rises if its recent periods stand out, and both its last period and its expected share of the site's users
+    are at least its mean since it appeared. It falls if its recent periods, or its last one, are far below the rest.
+    """
+    if not history.size:
+        return np.full(len(history), STEADY), np.zeros(len(history))
+    total, site = history.sum(1), history.sum(0)
     # The site's own rhythm, such as a quiet weekend, is not a trend. With few items, there is none to tell.
-    share = RECENT_BARS / max(history.shape[1], RECENT_BARS)
-    if np.count_nonzero(total) > RHYTHM_ITEMS:
-        share = float(np.clip(recent.sum() / total.sum(), *RHYTHM_BOUNDS))
-    change = (recent - share * total) / np.sqrt(np.maximum(total, 1) * share * (1 - share) + 0.5)
-    return np.select([change > TREND_Z, change < -TREND_Z], [RISING, FALLING], STEADY), change
+    rhythm = site if np.count_nonzero(total) > RHYTHM_ITEMS else np.ones(len(site))
+    lifetime = np.cumsum(history, axis=1) > 0
+    recent = _z_score(history[:, -RECENT_BARS:].sum(1), total, rhythm[-RECENT_BARS:].sum() / rhythm.sum())
+    last_share = rhythm[-1] / np.maximum(lifetime @ rhythm, 1)
+    latest = _z_score(history[:, -1], total, last_share)
+    is_rising = (recent > TREND_Z) & (history[:, -1] >= last_share * total)
+    if expected is not None:
+        is_rising &= expected * (lifetime @ site) >= total * expected.sum()
+    decline = np.minimum(recent, latest)
+    kinds = np.select([is_rising, decline < -TREND_Z], [RISING, FALLING], STEADY)
+    return kinds, np.where(kinds == FALLING, decline, recent)
+
+
+def _z_score(count: Floats, total: Floats, share: Floats | float) -> Floats:
+    """How far a count is from its binomial share of a total."""
+    share = np.clip(share, *RHYTHM_BOUNDS)
+    return np.asarray((count - share * total) / np.sqrt(np.maximum(total, 1) * share * (1 - share) + 0.5))
 
 
 def measure(log: Behaviour, method: str = "default", at: float | None = None) -> Heat:
@@ -73,11 +92,35 @@ def measure(log: Behaviour, method: str = "default", at: float | None = None) ->
         reasons, terms = _blended(log, votes, end)
     else:
         reasons, terms = [method], _ranked(log, method, end)[:, None]
-    step, history = DAY, np.zeros((votes.size, 0))
-    if log.span and len(votes.times):
-        step = min(DAY, max((end - votes.times[0]) / BARS, 1))
-        history = np.transpose([votes.users(end - bar * step, end - (bar - 1) * step) for bar in range(BARS, 0, -1)])
+    step, history = _history(log, votes, end)
     return _hottest(log.items, reasons, terms, history, end if log.span else None, step)
+
+
+def _history(log: Behaviour, votes: Votes, end: float, step: float | None = None) -> tuple[float, Floats]:
+    """The length of a period, and the distinct users in each, of shape (items, periods)."""
+    if not (log.span and len(votes.times)):
+        return DAY, np.zeros((votes.size, 0))
+    step = step or min(DAY, max((end - votes.times[0]) / BARS, 1))
+    return step, np.transpose([votes.users(end - bar * step, end - (bar - 1) * step) for bar in range(BARS, 0, -1)])
+
+
+def of_groups(log: Behaviour, measured: Heat, groups: list[list[str]]) -> tuple[Floats, Floats]:
+    """The heat and history of groups of items, over the periods of `measured`. A user counts once in a group."""
+    numbers = {item: number for number, item in enumerate(log.items)}
+    members = [(numbers[item], group) for group, items in enumerate(groups) for item in items if item in numbers]
+    timed = "AND time IS NOT NULL" if log.span else ""
+    owners, times, earlier = log.events.arrays(
+        f"""SELECT owner, coalesce(time, 0) / 1000 AS t,
+               coalesce(lag(time) OVER (PARTITION BY u, owner ORDER BY time) / 1000, '-inf'::DOUBLE)
+        FROM (SELECT DISTINCT u, owner, time FROM marked ANTI JOIN regrets USING (u, i)
+              JOIN (SELECT unnest($items::INTEGER[]) AS i, unnest($owners::INTEGER[]) AS owner) USING (i)
+              WHERE rule = 0 AND NOT late AND {log.liked} {timed})
+        ORDER BY t, owner, u""",
+        items=[item for item, _ in members],
+        owners=[group for _, group in members],
+    )
+    votes, end = Votes(owners, times, earlier, len(groups)), measured.at or 1.0
+    return _blended(log, votes, end)[1].sum(1), _history(log, votes, end, measured.step)[1]
 
 
 def _hottest(ids: list[str], reasons: list[Any], terms: Floats, history: Floats, at: float | None, step: float) -> Heat:

@@ -73,7 +73,8 @@ def find(store: Store, known: tuple[Behaviour, Heat] | None, count: int, method:
         topics = forming.of_concepts(concepts, count, method)
     else:
         topics = forming.of_titles(texts, _values(store, list(texts)), count, method, None if afresh else earlier)
-    forming.add_heat(topics, heat)
+    if log and heat:
+        forming.add_heat(topics, log, heat)
     forming.assign_ids(topics, earlier)
     return MiningResult(topics, concepts, patterns, titles)
 

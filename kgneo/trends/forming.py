@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from kgneo.events.heat import Heat
+from kgneo.events.behaviour import Behaviour
+from kgneo.events.heat import Heat, of_groups
 from kgneo.language.fold import language
 from kgneo.language.messages import say
 from kgneo.language.words import content_words, stem
@@ -193,15 +194,15 @@ def add_concept_heat(concepts: list[MinedConcept], heat: Heat) -> None:
         concept.heat = sum(of_item.get(item, 0) / shares[item] for item in concept.items)
 
 
-def add_heat(model: Topics, heat: Heat | None) -> None:
-    rows = {item: row for row, item in enumerate(heat.ids)} if heat else {}
-    for topic in model.topics if heat else ():
-        assert heat
+def add_heat(model: Topics, log: Behaviour, heat: Heat) -> None:
+    """Put each topic's hottest items first, and count its distinct users."""
+    if not model.topics:
+        return
+    rows = {item: row for row, item in enumerate(heat.ids)}
+    heats, histories = of_groups(log, heat, [topic.items for topic in model.topics])
+    for topic, topic_heat, history in zip(model.topics, heats.tolist(), histories.tolist(), strict=True):
         topic.items.sort(key=lambda item: rows.get(item, len(rows)))
-        item_rows = [rows[item] for item in topic.items if item in rows]
-        topic.history = heat.history[item_rows].sum(0).tolist()
-        if not topic.concepts:
-            topic.heat = float(heat.terms[item_rows].sum())
+        topic.heat, topic.history = topic_heat, history
 
 
 def assign_ids(model: Topics, earlier: Topics | None) -> None:

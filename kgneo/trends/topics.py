@@ -76,7 +76,8 @@ def listed(store: Store, model: Topics, text: str, items: int | None, k: int, se
         cosines[[not is_fresh(topic, step) for topic in model.topics]] = 0
         is_near = cosines >= max(MIN_COSINE, MIN_SHARE_OF_NEAREST * cosines.max())
         scores = np.where(is_near, np.log1p(scores) * cosines, 0)
-    trends = item_heat.trends(np.array([topic.history for topic in model.topics]).reshape(len(scores), -1))[0]
+    histories = np.array([topic.history for topic in model.topics]).reshape(len(scores), -1)
+    trends = item_heat.trends(histories, np.array([topic.heat for topic in model.topics]))[0]
     results: list[Topic] = []
     for row in np.argsort(-scores, kind="stable").tolist():
         if len(results) == k or (text and not scores[row]):
