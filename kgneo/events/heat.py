@@ -28,6 +28,8 @@ BARS, RECENT_BARS = 14, 3
 # Rules of thumb: the z-score that makes a trend, the items from which the site's own rhythm is measured, and the
 # bounds on that rhythm's share.
 TREND_Z = 2.5
+# The last period of a rising item may lie this far below the recent ones, by chance.
+SLACK_Z = 0.5
 RHYTHM_ITEMS = 50
 RHYTHM_BOUNDS = (0.02, 0.98)
 # How many items have their heat written back.
@@ -62,14 +64,20 @@ def trends(history: Floats, expected: Floats | None = None) -> tuple[Column, Flo
         return np.full(len(history), STEADY), np.zeros(len(history))
     total, site = history.sum(1), history.sum(0)
     # The site's own rhythm, such as a quiet weekend, is not a trend. With few items, there is none to tell.
-    rhythm = site if np.count_nonzero(total) > RHYTHM_ITEMS else np.ones(len(site))
+    is_busy = np.count_nonzero(total) > RHYTHM_ITEMS
+    rhythm = site if is_busy else np.ones(len(site))
     lifetime = np.cumsum(history, axis=1) > 0
     recent = _z_score(history[:, -RECENT_BARS:].sum(1), total, rhythm[-RECENT_BARS:].sum() / rhythm.sum())
     last_share = rhythm[-1] / np.maximum(lifetime @ rhythm, 1)
     latest = _z_score(history[:, -1], total, last_share)
-    is_rising = (recent > TREND_Z) & (history[:, -1] >= last_share * total)
+    momentum = _z_score(
+        history[:, -1], history[:, -RECENT_BARS:].sum(1), rhythm[-1] / max(rhythm[-RECENT_BARS:].sum(), 1)
+    )
+    is_rising = (recent > TREND_Z) & (momentum > -SLACK_Z) & (history[:, -1] >= last_share * total)
     if expected is not None:
-        is_rising &= expected * (lifetime @ site) >= total * expected.sum()
+        # On a news site, most of the next period's users will go to items that are not there yet.
+        carried_over = history[lifetime[:, -2], -1].sum() / max(site[-1], 1) if is_busy else 1.0
+        is_rising &= carried_over * expected * (lifetime @ site) >= total * expected.sum()
     decline = np.minimum(recent, latest)
     kinds = np.select([is_rising, decline < -TREND_Z], [RISING, FALLING], STEADY)
     return kinds, np.where(kinds == FALLING, decline, recent)
