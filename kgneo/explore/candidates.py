@@ -5,8 +5,12 @@ The budgets bound the time of one question, and are not fitted to any data.
 
 import numpy as np
 
+from kgneo.events.searches import has_words
 from kgneo.explore import documents
 from kgneo.explore.measures import MEASURES, Overlap
+from kgneo.language.fold import has_han
+from kgneo.language.words import terms
+from kgneo.linking.candidates import lucene
 from kgneo.maths.arrays import Floats, Ints
 from kgneo.plans.selection import Selection
 from kgneo.queries import query
@@ -23,6 +27,8 @@ RUNNERS_UP, RUNNERS_UP_PER_RESULT, RUNNER_UP_FACTS = 20, 2, 4_000
 CO_MENTIONED_PER_RESULT = 3
 # With more neighbours than this, what `build` stored is better than an estimate from a few of them.
 HUB_NEIGHBOURS = 300
+# So few neighbours, as a new article has, say too little: candidates also come from the first terms of its text.
+FEW_NEIGHBOURS, TEXT_TERMS, TEXT_MATCHES_PER_RESULT = 5, 60, 2
 
 
 def within_two_hops(store: Store, source: Neighbourhood, k: int, selection: Selection) -> tuple[Ints, Ints, Ints]:
@@ -73,7 +79,27 @@ def for_similar(store: Store, source: Neighbourhood, method: str, k: int, select
     if method == "distributional":
         co_mentioned = documents.co_mentions(store, source.node, CO_MENTIONED_PER_RESULT * k, selection)
         candidates += [mention.node for mention in co_mentioned]
+    if method == "default" and len(neighbours) <= FEW_NEIGHBOURS:
+        candidates += _by_text(store, source, k, selection)
     return list(dict.fromkeys(candidates))
+
+
+def _by_text(store: Store, source: Neighbourhood, k: int, selection: Selection) -> list[int]:
+    """The nodes whose text best matches the source's name and description, by BM25."""
+    stems = terms(f"{source.entity.name()} {source.entity.description()}")[:TEXT_TERMS]
+    if not stems or not has_words(source.entity.name(), source.entity.id):
+        return []
+    limit = TEXT_MATCHES_PER_RESULT * k
+    return list(
+        store.value(
+            query("explore/similar_texts", filter=selection.cypher),
+            text=lucene("kg_words", stems, [has_han(term) for term in stems]),
+            depth=limit + (SEARCH_FACTS if selection else SHORTLIST),
+            limit=limit,
+            node=source.node,
+            **selection.parameters,
+        )
+    )
 
 
 def _fact_strengths(source: Neighbourhood, nodes: Ints) -> Floats:
