@@ -147,6 +147,13 @@ def _search(result: results.Search) -> None:
 
 
 @_render.register
+def _completions(result: results.Completions) -> None:
+    ranking(result.results)
+    if result.queries:
+        say(message("ranking.popular_queries", queries="; ".join(result.queries)))
+
+
+@_render.register
 def _concept(result: results.Concept) -> None:
     if result.concept:
         say(f"{result.concept} ({cell(result.entities)})" if result.entities else result.concept, bold=True)

@@ -191,6 +191,13 @@ class Search(Results[Result]):
 
 
 @dataclass
+class Completions(Results[Result]):
+    """`queries` are the log's popular queries that start with the text, the most used first."""
+
+    queries: list[str]
+
+
+@dataclass
 class Card(Data):
     """`fact_counts` gives, for each relation, how many facts there are; `^` marks those that point here."""
 

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from kgneo.language import names
+from kgneo.language.messages import say
 from kgneo.language.wording import joined, sentence
 from kgneo.language.words import STOP_WORDS, stem
 from kgneo.linking.candidates import lucene
@@ -22,7 +23,7 @@ from kgneo.maths.arrays import Floats
 from kgneo.plans.selection import Selection
 from kgneo.queries import query
 from kgneo.results import Reason, Result
-from kgneo.search import answering, signals
+from kgneo.search import answering, expansion, signals
 from kgneo.store import models, naming
 from kgneo.store.connection import Store
 from kgneo.store.neighbourhood import Neighbourhood, Slot
@@ -44,12 +45,13 @@ TEXTS = {
     "popularity": ("it is well connected", "关联的事实较多"),
     "heat": ("it is hot", "近期热度高"),
     "date": ("its date suits the query", "发布时间与查询相符"),
-    "clicks": ("people click it for this query", "搜索这个词的人常点击它"),
 }
 TEXT_CANDIDATES = 15
 NEIGHBOUR_CANDIDATES = 15
 NEIGHBOURS_OFFERED = 300
 ANCHORS = 3
+_STOP_STEMS = frozenset(stem(word) for word in STOP_WORDS if word.isascii())
+WHOLE_NAME, CODE_MARGIN = 0.999, 0.1
 UNLINKED = (0.0,) * len(PARTS["link"])
 # With a filter, the text index is read to the end, so that the filter comes before the top k.
 EVERYTHING = 2**31 - 1
@@ -79,6 +81,7 @@ class Candidates:
     features: Floats
     anchors: list[Anchor]
     clicks: Floats
+    is_code: list[bool]
 
 
 def rank(store: Store, reading: Reading, k: int, selection: Selection) -> list[Result]:
@@ -86,9 +89,19 @@ def rank(store: Store, reading: Reading, k: int, selection: Selection) -> list[R
     if not found.ids:
         return []
     terms = contributions(store, found.features)
-    scores = (terms.sum(1) + found.clicks).round(9)
+    scores = terms.sum(1) + found.clicks
+    leads = _code_leads(found, scores)
+    scores = (scores + leads).round(9)
     order = sorted(range(len(found.ids)), key=lambda at: (-scores[at], found.ids[at]))[:k]
-    return [_result(store, found, at, terms[at], reading.question.language) for at in order]
+    return [_result(store, found, at, terms[at], leads[at], reading.question.language) for at in order]
+
+
+def _code_leads(found: Candidates, scores: Floats) -> Floats:
+    """What lifts the entity whose id was typed above all others, or just below those that are named so, as `300` is."""
+    name_fit = found.features[:, FEATURES.index("name_cover")] * found.features[:, FEATURES.index("name_precision")]
+    namesakes = scores[(name_fit > WHOLE_NAME) & ~np.array(found.is_code)]
+    wanted = namesakes.min() - CODE_MARGIN if len(namesakes) else scores.max() + CODE_MARGIN
+    return np.where(found.is_code, np.maximum(wanted - scores, 0), 0)
 
 
 def default_weights() -> Floats:
@@ -174,27 +187,30 @@ def candidates(
         row = (chance, chance * share**2, chance * kind, chance * bool(context.sentence and context.words))
         links[one.id] = max(links.get(one.id, UNLINKED), row)
     offered = _offered(anchors, (NEIGHBOURS_OFFERED + k) * (20 if selection else 1))
-    clicked = signals.clicked(store, question.text)
+    clicked, codes = signals.clicked(store, question.text), signals.codes(question.text)
+    variants = expansion.variants(store, question.tokens)
     rows = store.value(
         query("search/ranked", filter=selection.cypher),
-        text=lucene("kg_words", terms, question.han),
+        text=lucene("kg_words", terms, question.han, [variant.clause() for variant in variants]),
         depth=EVERYTHING if selection else 4 * (TEXT_CANDIDATES + k) + 10_000 * bool(also),
         limit=TEXT_CANDIDATES + k,
-        ids=[one for one, (chance, *_) in links.items() if chance > 0.05] + (also or []) + list(clicked),
+        ids=[one for one, (chance, *_) in links.items() if chance > 0.05] + (also or []) + list(clicked) + codes,
         nodes=list(offered),
         merits=list(offered.values()),
         neighbours=NEIGHBOUR_CANDIDATES + k,
         naming=store.naming(question.language),
         **selection.parameters,
     )
-    describe = _Describer(question, terms, weights, anchors, max((row[3] for row in rows), default=0))
+    best = max((row[3] for row in rows), default=0)
+    describe = _Describer(question, terms, weights, anchors, best, expansion.Rewriter(variants))
     own = np.array([[*links.get(row[0], UNLINKED), *describe(*row[2:7])] for row in rows])
     own = own.reshape(-1, len(FEATURES) - len(signals.WEIGHTS))
     matches = own[:, FEATURES.index("text_cover")]
     timely = signals.features(question.text, [row[7] for row in rows], [row[8] for row in rows], matches)
     ids, nodes = [row[0] for row in rows], [row[2] for row in rows]
     clicks = signals.CLICKS_WEIGHT * np.array([clicked.get(one, 0) for one in ids])
-    return Candidates(ids, [naming.display(row[1]) for row in rows], nodes, np.hstack([own, timely]), anchors, clicks)
+    shown, is_code = [naming.display(row[1]) for row in rows], [entity_id in codes for entity_id in ids]
+    return Candidates(ids, shown, nodes, np.hstack([own, timely]), anchors, clicks, is_code)
 
 
 def _term_weights(question: Question) -> list[float]:
@@ -210,9 +226,16 @@ class _Describer:
     """The features of a candidate, after those of its link."""
 
     def __init__(
-        self, question: Question, terms: list[str], weights: list[float], anchors: list[Anchor], best: float
+        self,
+        question: Question,
+        terms: list[str],
+        weights: list[float],
+        anchors: list[Anchor],
+        best: float,
+        rewrite: expansion.Rewriter,
     ) -> None:
         self._anchors, self._best = anchors, max(best, 1e-9)
+        self._rewrite = rewrite
         self._stems = frozenset(map(stem, question.tokens))
         self._pairs = frozenset(pairwise(map(stem, question.tokens)))
         named = {at for anchor in anchors[:1] for at in anchor.tokens}
@@ -228,8 +251,11 @@ class _Describer:
 
     def __call__(self, node: int, bm25: float, degree: int, lines: list[str], indexed: str) -> list[float]:
         best = (0.0, 0.0, 0.0, 0.0)
+        text = self._rewrite(indexed)
         for line in lines:
-            own, pairs = _name_terms(line)
+            stems = self._rewrite(_name_stems(line))
+            text += stems
+            own, pairs = _name_terms(stems)
             if shared := own & self._stems:
                 cover = sum(self._all.get(term, 0) for term in shared)
                 best = max(
@@ -241,7 +267,6 @@ class _Describer:
                         math.log(len(own)),
                     ),
                 )
-        text = f" {indexed} "
         present = {term for term in self._all if f" {term} " in text}
         rest = sum(self._rest.get(term, 0) for term in present)
         slots = [(anchor, slot) for anchor in self._anchors if (slot := anchor.slot_of(node))]
@@ -261,13 +286,17 @@ class _Describer:
 
 
 @lru_cache(100_000)
-def _name_terms(line: str) -> tuple[frozenset[str], frozenset[tuple[str, str]]]:
-    tokens = names.decode(line).tokens
-    content = [token for token in tokens if not (token.isascii() and token in STOP_WORDS)] or tokens
-    return frozenset(map(stem, content)), frozenset(pairwise(map(stem, tokens)))
+def _name_stems(line: str) -> str:
+    return " ".join(map(stem, names.decode(line).tokens))
 
 
-def _result(store: Store, found: Candidates, at: int, terms: Floats, lang: str) -> Result:
+@lru_cache(100_000)
+def _name_terms(stems: str) -> tuple[frozenset[str], frozenset[tuple[str, str]]]:
+    tokens = stems.split()
+    return frozenset(tokens) - _STOP_STEMS or frozenset(tokens), frozenset(pairwise(tokens))
+
+
+def _result(store: Store, found: Candidates, at: int, terms: Floats, lead: float, lang: str) -> Result:
     by_feature = dict(zip(FEATURES, terms.tolist(), strict=True))
     entity = found.ids[at], found.names[at]
     reasons = []
@@ -285,5 +314,7 @@ def _result(store: Store, found: Candidates, at: int, terms: Floats, lang: str) 
         elif value:
             reasons.append(Reason(part, TEXTS[part][lang == "zh"], value))
     if found.clicks[at]:
-        reasons.append(Reason("clicks", TEXTS["clicks"][lang == "zh"], float(found.clicks[at])))
+        reasons.append(Reason("clicks", say("ranking.clicks", lang), float(found.clicks[at])))
+    if lead:
+        reasons.append(Reason("id", say("ranking.id", lang), float(lead)))
     return Result(*entity, sum(reason.value for reason in reasons), reasons)

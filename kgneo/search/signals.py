@@ -2,6 +2,8 @@
 
 import datetime
 import re
+import unicodedata
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -9,6 +11,7 @@ import numpy as np
 from kgneo.events.rules import CLICK_HALF_LIFE
 from kgneo.maths.arrays import Floats
 from kgneo.queries import query
+from kgneo.search.past_queries import past_queries
 from kgneo.store import models, naming
 from kgneo.store.connection import Store
 
@@ -20,17 +23,28 @@ _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 
 
 def clicked(store: Store, text: str) -> dict[str, float]:
-    """Each item's share of the users who clicked for this query, each halved for every month since."""
+    """Each item's share of the users who clicked for this query, each halved for every month since.
+
+    The users of a near query count by the square of its nearness.
+    """
     built = store.cached("behaviour built", lambda: models.load(store, "behaviour"))
     if not (built and built.data["queries"]):
         return {}
-    found = store.value(query("search/clicked"), text=" ".join(text.lower().split()))
-    recent = {
-        item: users * 0.5 ** ((built.data["end"] - time) / CLICK_HALF_LIFE if time else 0)
-        for item, users, time in found
-    }
+    nearness = past_queries(store).near(text) | {" ".join(text.lower().split()): 1.0}
+    recent: dict[str, float] = defaultdict(float)
+    for asked, item, users, time in store.value(query("search/clicked"), texts=list(nearness)):
+        decay = 0.5 ** ((built.data["end"] - time) / CLICK_HALF_LIFE if time else 0)
+        recent[item] += users * decay * nearness[asked] ** 2
     total = sum(recent.values()) + 3
     return {item: users / total for item, users in recent.items()}
+
+
+def codes(text: str) -> list[str]:
+    """The ids that a query may be, in any case, if it is one word with a digit, as a product's code is."""
+    code = unicodedata.normalize("NFKC", text).strip()
+    if len(code.split()) != 1 or not any(character.isdigit() for character in code):
+        return []
+    return list(dict.fromkeys([code, code.upper(), code.lower()]))
 
 
 def _year(value: Any) -> float:

@@ -6,10 +6,21 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from kgneo.graph.base import Base
-from kgneo.graph.declaring import READS, Argument, Option, Texts, command
+from kgneo.graph.declaring import READS, WRITES, Argument, Option, Texts, command
 from kgneo.graph.options import Entity, K, Language, Trusted, Types, Where, methods
 from kgneo.ingest.options import language_of, many
-from kgneo.results import Answered, Card, Description, GraphSchema, Link, RelationGraph, Result, Results, Search
+from kgneo.results import (
+    Answered,
+    Card,
+    Completions,
+    Description,
+    GraphSchema,
+    Link,
+    RelationGraph,
+    Result,
+    Results,
+    Search,
+)
 
 
 class SearchCommands(Base):
@@ -83,12 +94,24 @@ class SearchCommands(Base):
 
     @command(READS, "complete incep", columns=("text",))
     def complete(
-        self, text: Annotated[str, Argument("The start of a name.")], *, k: K = 10, type: Types = (), where: Where = ()
-    ) -> Results[Result]:
-        """List the entities whose name starts with the text."""
+        self, text: Annotated[str, Argument("What has been typed.")], *, k: K = 10, type: Types = (), where: Where = ()
+    ) -> Completions:
+        """Complete a text from names and from popular queries."""
         from kgneo.search.completion import complete
 
         return complete(self._loaded(k), text, k, self._selection(type, where))
+
+    @command(WRITES, "synonyms --add 'sofa, couch'")
+    def synonyms(
+        self,
+        *,
+        add: Annotated[Texts, Option("Phrases that mean the same, with commas between them.", "PHRASES")] = (),
+        remove: Annotated[Texts, Option("Drop the groups that have this phrase.", "PHRASE")] = (),
+    ) -> Results[Result]:
+        """List or change the site's own synonyms for search."""
+        from kgneo.search.synonyms import synonyms
+
+        return synonyms(self._loaded(), many(add), many(remove))
 
     @command(READS, "show Inception", columns=("entity",))
     def show(
