@@ -54,7 +54,7 @@ def topics(data):
         with graph_of(data, name, given.copy) as graph:
             graph.build(force=True)
             for method in METHODS:
-                found = graph.topics(method=method, k=100)
+                found = graph.topics(method=method, count=len({row["category"] for row in titles}), k=100)
                 topic_of = {item.id: topic.id for topic in found for item in topic.items}
                 pairs = [(row["category"], topic_of[row["id"]]) for row in half(titles, 1, "title")]
                 score = normalized_mutual_info_score(*zip(*pairs, strict=True))

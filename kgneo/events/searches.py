@@ -60,9 +60,10 @@ def asked(store: Store, log: Behaviour) -> list[Asked]:
 
 @dataclass
 class Titles:
-    """For each item: its names, its name with its description, and its types."""
+    """For each item: its names, its main name, that with its description, and its types."""
 
     names: dict[str, str] = field(default_factory=dict)
+    headlines: dict[str, str] = field(default_factory=dict)
     texts: dict[str, str] = field(default_factory=dict)
     types: dict[str, list[str]] = field(default_factory=dict)
 
@@ -75,6 +76,7 @@ def titles_of(store: Store, log: Behaviour | None) -> Titles:
             is_item = not log or entity.id in logged or not entity.properties.get("kg_degree")
             if is_item and has_words(entity.name(), entity.id):
                 titles.names[entity.id] = " | ".join(entity.texts("name")) or entity.id
+                titles.headlines[entity.id] = entity.name()
                 titles.texts[entity.id] = f"{entity.name()} {entity.description()[:DESCRIPTION_CHARACTERS]}"
                 titles.types[entity.id] = entity.types
     return titles

@@ -25,6 +25,8 @@ CONCEPT_SHARE = 0.1
 # The shares of the items between which a value that they have helps to group them.
 MIN_VALUE_SHARE, MAX_VALUE_SHARE = 0.01, 0.35
 MIN_VALUE_ITEMS = 3
+# A relation classifies items if nearly as many have it as have the commonest one, and each has only a few values.
+MIN_RELATION_SHARE, MAX_FAN_OUT = 0.8, 4
 PAGE = 20_000
 # A topic's node lists this many of its hottest items.
 ITEMS_STORED = 10
@@ -41,10 +43,20 @@ class MiningResult:
 def _values(store: Store, items: list[str]) -> dict[str, list[str]]:
     """For each item, the names of those of its values that could be a topic: a film's genre, but not its actors."""
     least, most = max(MIN_VALUE_SHARE * len(items), MIN_VALUE_ITEMS), MAX_VALUE_SHARE * len(items)
-    pairs: set[tuple[str, str]] = set()
+    fan_outs: dict[str, list[int]] = defaultdict(list)
+    tails: dict[str, set[tuple[str, str]]] = defaultdict(set)
     for start in range(0, len(items), PAGE):
         rows = store.value(query("trends/values"), ids=items[start : start + PAGE], least=least, naming=store.naming())
-        pairs.update((item, naming.display(name)) for item, name in rows)
+        for item, relation, fan_out, names in rows:
+            fan_outs[relation].append(fan_out)
+            tails[relation].update((item, naming.display(name)) for name in names)
+    widest = max(map(len, fan_outs.values()), default=0)
+    pairs = {
+        pair
+        for relation, sizes in fan_outs.items()
+        if len(sizes) >= MIN_RELATION_SHARE * widest and sum(sizes) <= MAX_FAN_OUT * len(sizes)
+        for pair in tails[relation]
+    }
     counts, values = Counter(name for _, name in pairs), defaultdict(list)
     for item, name in sorted(pairs):
         if least <= counts[name] <= most and not name.isdigit():
@@ -52,7 +64,7 @@ def _values(store: Store, items: list[str]) -> dict[str, list[str]]:
     return dict(values)
 
 
-def find(store: Store, known: tuple[Behaviour, Heat] | None, count: int, method: str, afresh: bool) -> MiningResult:
+def find(store: Store, known: tuple[Behaviour, Heat] | None, count: int, method: str) -> MiningResult:
     log, heat = known or (None, None)
     titles = titles_of(store, log)
     names, texts = titles.names, titles.texts
@@ -72,7 +84,7 @@ def find(store: Store, known: tuple[Behaviour, Heat] | None, count: int, method:
     if log and concepts and (len(tagged) >= CONCEPT_SHARE * len(log.items) or len(texts) < len(tagged)):
         topics = forming.of_concepts(concepts, count, method)
     else:
-        topics = forming.of_titles(texts, _values(store, list(texts)), count, method, None if afresh else earlier)
+        topics = forming.of_titles(titles, _values(store, list(texts)), count, method)
     if log and heat:
         forming.add_heat(topics, log, heat)
     forming.assign_ids(topics, earlier)

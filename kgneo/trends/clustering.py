@@ -1,6 +1,5 @@
 """Group short texts. Each function gives every row a number for its group."""
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -16,14 +15,10 @@ METHODS = ("default", "lda", "tfidf", "word2vec", "doc2vec")
 Labels = NDArray[np.intp]
 DIMENSIONS = 100
 RUNS = 8
-# Below this many texts, the number of topics is chosen by the silhouette.
-FEW = 500
+# With no count, the number of clusters is the one of these with the best silhouette on a sample of the texts.
+COUNTS, SILHOUETTE_SAMPLE = (2, 3, 4, 5, 6, 8, 10, 13, 16, 20), 1_000
 # A concept joins the topic with whose concepts it has at least this mean cosine.
 MIN_COSINE = 0.2
-# From FEW texts on there are log2(texts) - 4 topics. The offset was set on the data that
-# docs/figures.md reports on, so those figures flatter it.
-TOPIC_COUNT_OFFSET = 4
-MAX_SILHOUETTE_TOPICS = 10
 # No script fits the rest; benchmarks/behaviour.py measures them.
 COMMON_TERM_DAMPING = 0.3
 TERM_SMOOTHING, TEMPERATURE = 0.02, 0.3
@@ -38,7 +33,7 @@ def terms(text: str) -> list[str]:
 
 
 def cluster(documents: Sequence[list[str]], count: int, method: str) -> Labels:
-    """With no count, there is about one more topic for each doubling of the texts: 10 for 15,000."""
+    """Every text gets a cluster. A count of 0 is found from the texts."""
     vocabulary: dict[str, int] = {}
     rows = presence(documents, vocabulary)
     shared = np.flatnonzero(np.bincount(rows.indices, minlength=rows.shape[1]) > 1)
@@ -48,7 +43,7 @@ def cluster(documents: Sequence[list[str]], count: int, method: str) -> Labels:
     weighted = tf_idf(rows)
     points = _lsa(weighted)
     distinct = len(np.unique(points.round(4), axis=0))
-    count = min(count or _topic_count(points, distinct), distinct)
+    count = min(count or _topic_count(points), distinct)
     if method == "default":
         return _refined(weighted, _consensus(points, count), count)
     if method == "lda":
@@ -78,12 +73,12 @@ def _lsa(weighted: Matrix) -> NDArray[np.float32]:
     return unit((left * singular_values).astype(np.float32))
 
 
-def _topic_count(points: NDArray[np.float32], distinct: int) -> int:
-    if len(points) >= FEW:
-        return round(math.log2(len(points))) - TOPIC_COUNT_OFFSET
+def _topic_count(points: NDArray[np.float32]) -> int:
     from sklearn.metrics import silhouette_score
 
-    options = range(2, min(MAX_SILHOUETTE_TOPICS, len(points) // 2, distinct) + 1)
+    points = points[np.random.default_rng(0).permutation(len(points))[:SILHOUETTE_SAMPLE]]
+    most = min(len(points) // 2, len(np.unique(points.round(4), axis=0)))
+    options = [count for count in COUNTS if count <= most]
     return max(options, key=lambda count: silhouette_score(points, _k_means(points, count, runs=3)), default=1)
 
 

@@ -9,23 +9,24 @@ from scipy import sparse
 
 from kgneo.events.behaviour import Behaviour
 from kgneo.events.heat import Heat, of_groups
+from kgneo.events.searches import Titles
 from kgneo.language.fold import language
 from kgneo.language.messages import say
-from kgneo.language.words import content_words, stem
+from kgneo.language.words import stem
 from kgneo.maths import vectors
 from kgneo.maths.top import best
 from kgneo.maths.vectors import Matrix
 from kgneo.store.models import Model
 from kgneo.trends import clustering
 from kgneo.trends.clustering import Labels, terms
+from kgneo.trends.headings import Title, function_words
 from kgneo.trends.mining import MinedConcept
+from kgneo.trends.themes import themes
 
-# More titles than this are not clustered, but join the nearest topic; and so does a share of new titles this small.
+# More titles than this are not clustered, but join the nearest topic.
 CLUSTERED = 30_000
-NEW_SHARE = 0.05
 TERMS_KEPT = 3_000
 NAME_WORDS = 3
-MIN_INCREMENTAL_ITEMS = 1_000
 QUERIES_PER_CONCEPT = 3
 # No script fits these. Concepts are compared by their words, and with these weights by clicked titles and items.
 TITLE_WEIGHT, CLICK_WEIGHT = 0.7, 0.7
@@ -54,25 +55,21 @@ class Topics:
     rarity: Any
     profiles: Matrix
     made: int = 0
-    # The setting of the count, and how many titles joined a topic since they were last clustered.
-    count: int = 0
-    joined: int = 0
 
     def cosines(self, documents: list[list[str]]) -> Matrix:
         rows = vectors.presence(documents, self.vocabulary, grow=False)
         return Matrix(vectors.unit_rows(vectors.scaled(rows, by_column=self.rarity)) @ self.profiles.T)
 
     def model(self) -> Model:
-        data = {name: getattr(self, name) for name in ("made", "count", "joined")}
-        data |= {"topics": list(map(asdict, self.topics)), "vocabulary": list(self.vocabulary)}
+        data = {"made": self.made, "topics": list(map(asdict, self.topics)), "vocabulary": list(self.vocabulary)}
         return Model(data, {"rarity": self.rarity, **vectors.packed("profiles", self.profiles)})
 
     @classmethod
     def of(cls, model: Model) -> "Topics":
-        data = dict(model.data)
-        topics = [TopicCluster(**fields) for fields in data.pop("topics")]
-        vocabulary = {term: index for index, term in enumerate(data.pop("vocabulary"))}
-        return cls(topics, vocabulary, model.arrays["rarity"], vectors.unpacked("profiles", model.arrays), **data)
+        topics = [TopicCluster(**fields) for fields in model.data["topics"]]
+        vocabulary = {term: index for index, term in enumerate(model.data["vocabulary"])}
+        profiles = vectors.unpacked("profiles", model.arrays)
+        return cls(topics, vocabulary, model.arrays["rarity"], profiles, model.data["made"])
 
 
 def _groups(labels: Labels) -> list[list[int]]:
@@ -129,27 +126,41 @@ def of_concepts(concepts: list[MinedConcept], count: int, method: str) -> Topics
     return _profiled(topics, groups, documents)
 
 
-def of_titles(
-    plain_titles: dict[str, str], values: dict[str, list[str]], count: int, method: str, earlier: Topics | None
-) -> Topics:
-    """Items are grouped by their titles with the names of their `values`. A topic is named by what sets it apart."""
-    titles = {item: " ".join([title, *values.get(item, ())]) for item, title in plain_titles.items()}
-    if earlier and earlier.topics and not earlier.topics[0].concepts and earlier.count == count:
-        known = {item for topic in earlier.topics for item in topic.items}
-        new = [item for item in titles if item not in known]
-        if (
-            known <= titles.keys()
-            and earlier.joined + len(new) < NEW_SHARE * len(titles)
-            and len(known) > MIN_INCREMENTAL_ITEMS
-        ):
-            _join(earlier, new, titles)
-            earlier.joined += len(new)
-            return earlier
-    ids = list(titles)
+def of_titles(titles: Titles, values: dict[str, list[str]], count: int, method: str) -> Topics:
+    """By default a topic is the items that share a phrase or a value. With a count or a method, all are clustered."""
+    texts = {item: " ".join([text, *values.get(item, ())]) for item, text in titles.texts.items()}
+    if count or method != "default":
+        return _clustered(titles, texts, values, count, method)
+    ids = list(texts)
+    named = themes(
+        [titles.headlines[item] for item in ids],
+        [titles.texts[item] for item in ids],
+        [values.get(item, ()) for item in ids],
+    )
+    topics = [TopicCluster("", name, [ids[row] for row in rows]) for name, rows in named]
+    return _profiled(topics, [rows for _, rows in named], [terms(text) for text in texts.values()])
+
+
+def _clustered(titles: Titles, texts: dict[str, str], values: dict[str, list[str]], count: int, method: str) -> Topics:
+    """A cluster is named by the words that set it apart, as its titles spell them."""
+    ids = list(texts)
     chosen = ids[:: -(-len(ids) // CLUSTERED)] if ids else []
-    documents = [terms(titles[item]) for item in chosen]
+    documents = [terms(texts[item]) for item in chosen]
     groups = _groups(clustering.cluster(documents, count, method))
-    words = [list(dict.fromkeys([*values.get(item, ()), *content_words(plain_titles[item])])) for item in chosen]
+    parsed = [Title(titles.headlines[item]) for item in chosen]
+    stop_words = function_words(parsed)
+    spellings = {
+        word.folded: clause[word.start : word.end]
+        for title in parsed
+        for clause, words in title.clauses
+        for word in words
+    }
+    words = [
+        list(
+            dict.fromkeys([*values.get(item, ()), *(spellings[word] for word in title.words if word not in stop_words)])
+        )
+        for item, title in zip(chosen, parsed, strict=True)
+    ]
     background = Counter(word for title in words for word in title)
     topics = [
         TopicCluster(
@@ -158,8 +169,7 @@ def of_titles(
         for group in groups
     ]
     model = _profiled(topics, groups, documents)
-    _join(model, sorted(set(ids) - set(chosen)), titles)
-    model.count = count
+    _join(model, sorted(set(ids) - set(chosen)), texts)
     return model
 
 
@@ -208,7 +218,7 @@ def add_heat(model: Topics, log: Behaviour, heat: Heat) -> None:
 def assign_ids(model: Topics, earlier: Topics | None) -> None:
     """A topic keeps the id of the earlier one with which it shares most, if that is half of the smaller."""
     model.made = earlier.made if earlier else 0
-    if earlier and model is not earlier and model.topics and earlier.topics:
+    if earlier and model.topics and earlier.topics:
         members: dict[Any, int] = {}
         sides = [
             [[*topic.items, *((concept[0],) for concept in topic.concepts)] for topic in side.topics]

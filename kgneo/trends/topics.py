@@ -9,9 +9,11 @@ from kgneo.events import heat as item_heat
 from kgneo.events.behaviour import behaviour
 from kgneo.events.rules import rules_of
 from kgneo.ingest.options import chosen
-from kgneo.language.fold import language
+from kgneo.language.fold import fold, has_han, language
 from kgneo.language.messages import message, say
+from kgneo.language.words import content_words, stem
 from kgneo.linking.question import Question
+from kgneo.maths.arrays import Floats
 from kgneo.maths.heat import DAY
 from kgneo.plans.selection import Selection
 from kgneo.results import Named, Reason, Results, Topic
@@ -20,9 +22,9 @@ from kgneo.store.connection import Store
 from kgneo.trends.clustering import METHODS, terms
 from kgneo.trends.forming import TopicCluster, Topics
 
-# A topic is near a query if its cosine is at least this, and this share of the nearest topic's.
-# No script fits these.
-MIN_COSINE, MIN_SHARE_OF_NEAREST = 0.03, 0.4
+# A topic is near a query if it is about this share of the query's words, weighted by their rarity. It is about the
+# words of its name and concepts, and those with this weight in its unit profile. No script fits these.
+MIN_COVER, MIN_TERM_WEIGHT = 0.5, 0.2
 NEAR_ITEMS = 20
 # The topics' language is told from so many of their names.
 LANGUAGE_SAMPLE = 50
@@ -43,7 +45,7 @@ def _formed(store: Store, count: int | None, method: str) -> Topics:
         from kgneo.trends.building import find
 
         known = (behaviour(store), item_heat.current(store)) if log.live_state(store).size else None
-        return find(store, known, count or int(rules_of(store.settings).topics), method, afresh=True).topics
+        return find(store, known, count or int(rules_of(store.settings).topics), method).topics
 
     return store.cached(("topics", count, method), form)
 
@@ -74,7 +76,7 @@ def listed(store: Store, model: Topics, text: str, items: int | None, k: int, se
         step = heat[0].step if heat else DAY
         cosines = model.cosines([terms(text)]).toarray()[0]
         cosines[[not is_fresh(topic, step) for topic in model.topics]] = 0
-        is_near = cosines >= max(MIN_COSINE, MIN_SHARE_OF_NEAREST * cosines.max())
+        is_near = _cover(model, text) >= MIN_COVER
         scores = np.where(is_near, np.log1p(scores) * cosines, 0)
     histories = np.array([topic.history for topic in model.topics]).reshape(len(scores), -1)
     trends = item_heat.trends(histories, np.array([topic.heat for topic in model.topics]))[0]
@@ -97,6 +99,23 @@ def listed(store: Store, model: Topics, text: str, items: int | None, k: int, se
             Topic(topic.id, topic.name, scores[row], reasons, trend, history, members, len(topic.items), concepts)
         )
     return results
+
+
+def _cover(model: Topics, text: str) -> Floats:
+    """For each topic, the share of a text's words that it is about. A word of no title is as rare as any."""
+    cover, total = np.zeros(len(model.topics)), 0.0
+    names = [" ".join([topic.name, *(concept[1] for concept in topic.concepts)]) for topic in model.topics]
+    name_terms = [set(terms(name)) for name in names]
+    for word in dict.fromkeys(map(stem, content_words(text))):
+        is_about = np.array([word in own for own in name_terms])
+        if has_han(word) and len(word) > 1:
+            is_about |= np.array([word in fold(name) for name in names])
+        column = model.vocabulary.get(word)
+        if column is not None:
+            is_about |= model.profiles[:, [column]].toarray()[:, 0] >= MIN_TERM_WEIGHT
+        rarity = float(model.rarity.max(initial=1) if column is None else model.rarity[column])
+        cover, total = cover + rarity * is_about, total + rarity
+    return cover / max(total, 1)
 
 
 def is_fresh(topic: TopicCluster, step: float) -> bool:

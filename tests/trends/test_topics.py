@@ -6,6 +6,7 @@ import pytest
 from kgneo.language.phrases import aligned, all_words, bootstrap
 from kgneo.trends import events
 from kgneo.trends.clustering import METHODS
+from kgneo.trends.themes import themes
 
 THEMES = {
     "sport": "goal striker league referee stadium coach",
@@ -71,6 +72,8 @@ def test_titles_form_topics_that_keep_their_ids(graph, cypher):
     graph.build()
     assert {topic.id: topic.items[0].id[:5] for topic in graph.topics()} == before
     assert [topic.items[0].id[:5] for topic in graph.topics("a fever")] == ["healt"]
+    assert not graph.topics("pokemon go").results
+    assert not graph.topics("saturday night fever soundtrack").results
     assert cypher("MATCH (:KgEntity)-[:KG_IN_TOPIC]->(:KgTopic) RETURN count(*)") == [[120]]
 
 
@@ -83,6 +86,7 @@ def test_titles_that_tell_nothing_are_grouped_by_their_values(graph):
         events=[{"user": f"u{n % 9}", "item": one} for n, one in enumerate(films)],
     )
     graph.build()
+    assert sorted(topic.name for topic in graph.topics()) == sorted(genres)
     found = graph.topics(count=4)
     assert sorted(topic.name.split(",")[0] for topic in found) == sorted(genres)
     assert all(len({films.get(one.id, one.id) for one in topic.items}) == 1 for topic in found)
@@ -143,3 +147,31 @@ def test_events_are_mined_from_titles():
     assert [(one.name, one.trigger, set(one.items)) for one in events.of_titles(told)] == [
         ("苹果公司收购皮克斯工作室", "收购", {"1", "2"})
     ]
+
+
+def named(names):
+    return {name: [names[row] for row in rows] for name, rows in themes(names, names, [()] * len(names))}
+
+
+def test_a_few_titles_give_one_topic_to_a_theme_in_their_own_script():
+    stories = {
+        "颱風": "逼近東部 警報解除 造成農損 路徑北移 豪雨成災",
+        "棒球": "選手轉隊 開幕戰門票 教練請辭 投手受傷 決賽延長",
+        "股市": "開盤大漲 量縮整理 外資賣超 創新高 融資增加",
+    }
+    found = named([f"【即時】{theme}{story} - 海灣新聞網" for theme, told in stories.items() for story in told.split()])
+    assert {name: len(items) for name, items in found.items()} == dict.fromkeys(stories, 5)
+
+
+def test_function_words_of_any_language_name_no_topic():
+    names = [
+        f"{start} {theme} {end}"
+        for theme in ("Bitcoin", "Amazônia", "Copa do Mundo")
+        for start, end in (("Tudo sobre", "para todos"), ("Uma vida de", "em casa"), ("Quem fala de", "com medo"))
+    ]
+    names += ["Receitas para o inverno", "Um dia de chuva", "Cartas de um viajante", "Viagem para o sul"]
+    names += [f"{theme}: que fazer" for theme in ("Bitcoin", "Amazônia", "Copa do Mundo")]
+    found = named(names)
+    assert sorted(found) == ["Amazônia", "Bitcoin", "Copa do Mundo"]
+    assert all(name in title for name, items in found.items() for title in items)
+    assert named([]) == named(["Only one title"]) == {}
