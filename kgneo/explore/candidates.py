@@ -28,7 +28,7 @@ CO_MENTIONED_PER_RESULT = 3
 # With more neighbours than this, what `build` stored is better than an estimate from a few of them.
 HUB_NEIGHBOURS = 300
 # So few neighbours, as a new article has, say too little: candidates also come from the first terms of its text.
-FEW_NEIGHBOURS, TEXT_TERMS, TEXT_MATCHES_PER_RESULT = 5, 60, 2
+FEW_NEIGHBOURS, TEXT_TERMS, TEXT_MATCHES_PER_RESULT = 2, 60, 2
 
 
 def within_two_hops(store: Store, source: Neighbourhood, k: int, selection: Selection) -> tuple[Ints, Ints, Ints]:
