@@ -30,6 +30,8 @@ BARS, RECENT_BARS = 14, 3
 TREND_Z = 2.5
 # The last period of a rising item may lie this far below the recent ones, by chance.
 SLACK_Z = 0.5
+# Among few items, one that grows is itself most of the site, so it need keep only this much of its share.
+FEW_ITEMS_SLACK = 0.5
 RHYTHM_ITEMS = 50
 RHYTHM_BOUNDS = (0.02, 0.98)
 # How many items have their heat written back.
@@ -75,9 +77,13 @@ def trends(history: Floats, expected: Floats | None = None) -> tuple[Column, Flo
     )
     is_rising = (recent > TREND_Z) & (momentum > -SLACK_Z) & (history[:, -1] >= last_share * total)
     if expected is not None:
-        # On a news site, most of the next period's users will go to items that are not there yet.
-        carried_over = history[lifetime[:, -2], -1].sum() / max(site[-1], 1) if is_busy else 1.0
-        is_rising &= carried_over * expected * (lifetime @ site) >= total * expected.sum()
+        wanted = total / np.maximum(lifetime @ site, 1)
+        if is_busy:
+            # On a news site, most of the next period's users will go to items that are not there yet.
+            carried_over = history[lifetime[:, -2], -1].sum() / max(site[-1], 1)
+            is_rising &= carried_over * expected >= wanted * expected.sum()
+        else:
+            is_rising &= expected >= FEW_ITEMS_SLACK * wanted * expected.sum()
     decline = np.minimum(recent, latest)
     kinds = np.select([is_rising, decline < -TREND_Z], [RISING, FALLING], STEADY)
     return kinds, np.where(kinds == FALLING, decline, recent)
