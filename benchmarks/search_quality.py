@@ -3,6 +3,8 @@
 import datasets
 from datasets import report, untrain
 
+MOST_NIL = 1_000
+
 
 def labels(found, *columns):
     return [{column: row[column] for column in ("text", "entity", *columns)} for row in found]
@@ -16,6 +18,14 @@ def measure(graph, title, task, found, figure, *columns):
 
 def having(found, status):
     return [row for row in found if row["status"] == status]
+
+
+def has_further_conditions(graph, row):
+    """Whether a question has a second name, or a number, which the set's label ignores."""
+    links, rest = graph.link(row["text"]), row["text"]
+    for link in links:
+        rest = rest.replace(link.mention, "")
+    return len(links) > 1 or any(map(str.isdigit, rest))
 
 
 def english(data, odd):
@@ -38,12 +48,16 @@ def english(data, odd):
         measure(
             graph, "Names with one typo (generated)", "link", datasets.names(data, odd, 1000, True), "entity_accuracy"
         )
+        further = [row for row in having(simple, "answerable") if has_further_conditions(graph, row)]
+        plain = [row for row in having(simple, "answerable") if row not in further]
+        if further:
+            measure(graph, "Right answer, with further conditions", "search", further, "answer_accuracy", "relation")
         for state in ("untrained", "trained"):
             if state == "trained":
                 other = datasets.questions(data, "simplequestions-fb15k237", not odd)
                 graph.train("search", labels=labels(having(other, "answerable") + having(other, "nil"), "relation"))
             title = f"Right entity and relation, simplequestions, {state}"
-            counts = measure(graph, title, "search", having(simple, "answerable"), "answer_accuracy", "relation")
+            counts = measure(graph, title, "search", plain, "answer_accuracy", "relation")
             report(
                 f"Answers given that are right, {state}",
                 counts["answer_precision_rows"],
@@ -51,7 +65,8 @@ def english(data, odd):
                 "",
             )
             for name, found in (("simplequestions", simple), ("webquestions", web)):
-                measure(graph, f"Answers to nil {name}, {state}", "search", having(found, "nil"), "nil_answered")
+                missing = having(found, "nil")[:MOST_NIL]
+                measure(graph, f"Answers to nil {name}, {state}", "search", missing, "nil_answered")
         untrain(graph)
 
 
