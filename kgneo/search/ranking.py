@@ -38,14 +38,6 @@ PARTS = {
     "date": ("fresh", "named_year"),
 }
 FEATURES = [name for part in PARTS.values() for name in part]
-TEXTS = {
-    "link": ("the query names it", "查询提到了它"),
-    "name": ("its name has the query's words", "名称含有查询中的词"),
-    "text": ("its text has the query's words", "文本含有查询中的词"),
-    "popularity": ("it is well connected", "关联的事实较多"),
-    "heat": ("it is hot", "近期热度高"),
-    "date": ("its date suits the query", "发布时间与查询相符"),
-}
 TEXT_CANDIDATES = 15
 NEIGHBOUR_CANDIDATES = 15
 NEIGHBOURS_OFFERED = 300
@@ -307,12 +299,12 @@ def _result(store: Store, found: Candidates, at: int, terms: Floats, lead: float
             facts = [
                 knowledge(store).relations.fact((one.id, one.name(lang)), slot, entity, lang) for one, slot in slots
             ]
-            unjoined = "与查询中的实体没有直接关系" if lang == "zh" else "no fact joins it to the query's entities"
+            unjoined = say("ranking.unjoined", lang)
             reasons.append(
                 Reason(part, joined([sentence(fact, lang) for fact in facts], lang) or unjoined, value, facts)
             )
         elif value:
-            reasons.append(Reason(part, TEXTS[part][lang == "zh"], value))
+            reasons.append(Reason(part, say(f"ranking.reason_{part}", lang), value))
     if found.clicks[at]:
         reasons.append(Reason("clicks", say("ranking.clicks", lang), float(found.clicks[at])))
     if lead:
