@@ -23,7 +23,8 @@ from kgneo.trends.clustering import METHODS, terms
 from kgneo.trends.forming import TopicCluster, Topics
 
 # A topic is near a query if it is about this share of the query's words, weighted by their rarity. It is about the
-# words of its name and concepts, and those with this weight in its unit profile. No script fits these.
+# words of its name and concepts, and those that no topic is named for, from this weight in its unit profile.
+# No script fits these.
 MIN_COVER, MIN_TERM_WEIGHT = 0.5, 0.2
 NEAR_ITEMS = 20
 # The topics' language is told from so many of their names.
@@ -111,7 +112,7 @@ def _cover(model: Topics, text: str) -> Floats:
         if has_han(word) and len(word) > 1:
             is_about |= np.array([word in fold(name) for name in names])
         column = model.vocabulary.get(word)
-        if column is not None:
+        if column is not None and not is_about.any():
             is_about |= model.profiles[:, [column]].toarray()[:, 0] >= MIN_TERM_WEIGHT
         rarity = float(model.rarity.max(initial=1) if column is None else model.rarity[column])
         cover, total = cover + rarity * is_about, total + rarity
