@@ -3,13 +3,11 @@
 from kgneo.plans.plan import (
     EVERYTHING,
     And,
-    Count,
     Entities,
     EntitySet,
-    FactValue,
-    Measure,
     OfType,
     Or,
+    Part,
     Passes,
     Plan,
     Step,
@@ -43,7 +41,7 @@ def size(members: EntitySet, schema: Schema) -> float:
 
 def rows(plan: Plan, schema: Schema) -> float:
     """The entities and facts that a plan reads."""
-    valued = size(plan.members, schema) * _checking(plan.value, schema) if plan.value else 0
+    valued = _checking(plan.value, size(plan.members, schema), schema) if plan.value else 0
     return _binding(plan.members, schema) + valued
 
 
@@ -56,28 +54,29 @@ def _binding(members: EntitySet, schema: Schema) -> float:
             return _binding(source, schema) + min(size(source, schema) * _fan(members, schema), facts)
         case And(parts) if parts:
             first, *others = sorted(parts, key=lambda part: size(part, schema))
-            return _binding(first, schema) + size(first, schema) * sum(_checking(part, schema) for part in others)
+            return _binding(first, schema) + sum(_checking(part, size(first, schema), schema) for part in others)
         case Or(parts):
             return sum(_binding(part, schema) for part in parts)
         case Top(source, order):
-            return _binding(source, schema) + size(source, schema) * _checking(order.measure, schema)
+            return _binding(source, schema) + _checking(order.measure, size(source, schema), schema)
         case Entities() | OfType():
             return size(members, schema)
-    return schema.entities * _checking(members, schema)
+    return _checking(members, schema.entities, schema)
 
 
-def _checking(part: EntitySet | Measure, schema: Schema) -> float:
-    """The rows that it takes to check, or to measure, one entity."""
+def _checking(part: Part, entities: float, schema: Schema, are_distinct: bool = True) -> float:
+    """The rows that it takes to check, or to measure, some entities. Distinct ones meet each fact at most once."""
     match part:
         case Step(source, slots):
-            return sum(schema.fan(slot.reversed()) for slot in slots) * _checking(source, schema)
-        case Count(step) | FactValue(step):
-            return _checking(step, schema)
+            met = entities * sum(schema.fan(slot.reversed()) for slot in slots)
+            if are_distinct:
+                met = min(met, sum(schema.relation(slot.relation).facts for slot in slots))
+            return entities + _checking(source, met, schema, are_distinct=False)
         case Passes(measure):
-            return _checking(measure, schema)
+            return _checking(measure, entities, schema, are_distinct)
         case Top():
-            return 1
-    return max(1, sum(_checking(child, schema) for child in children(part) if not isinstance(child, Plan)))
+            return entities
+    return max(entities, sum(_checking(child, entities, schema, are_distinct) for child in children(part)))
 
 
 def _fan(step: Step, schema: Schema) -> float:
