@@ -18,6 +18,8 @@ from question_sets import QuestionSet
 from scipy import sparse
 
 from kgneo.errors import TooCostlyError
+from kgneo.language.inflection import lemma
+from kgneo.language.lexicon import lexicon
 from kgneo.linking import linking
 from kgneo.linking.question import Question
 from kgneo.maths.choice import fit_choice
@@ -33,8 +35,10 @@ LOWEST_SCORE = -9
 MOST_ROWS = 400
 # A set counts as no more than this many questions.
 SET_IMPORTANCE = 200
+# A set with no answers at all counts for less, as most questions that people ask have one.
+NO_ANSWER_IMPORTANCE = 0.25
 # How firmly a weight holds to its prior, and how firmly each context holds to the shared weight.
-PRIOR_L2, CONTEXT_L2 = 1.0, {"en": 3.0, "zh": 3.0, signals.OPEN_SCHEMA: 0.7}
+PRIOR_L2, CONTEXT_L2 = 1.0, {"en": 3.0, "zh": 3.0, f"{signals.OPEN_SCHEMA}, en": 0.7, f"{signals.OPEN_SCHEMA}, zh": 0.7}
 FIRM_L2 = 50.0
 # A word frames questions if right plans leave it unused on this many graphs, and wrong ones seldom do.
 FRAMING_GRAPHS, FRAMING_PRECISION = 2, 0.85
@@ -156,7 +160,7 @@ def fit(examples):
         features,
         np.array([len(each.right) for each in examples]),
         np.array([right for each in examples for right in each.right]),
-        np.array([min(1, SET_IMPORTANCE / sizes[each.set]) for each in examples]),
+        np.array([_importance(each.set, sizes[each.set]) for each in examples]),
         prior,
         np.array([_l2(group, name in firm) for group, name in columns]),
         np.sign(prior),
@@ -168,14 +172,21 @@ def fit(examples):
     return weights
 
 
+def _importance(name, size):
+    return min(1, SET_IMPORTANCE / size) * (NO_ANSWER_IMPORTANCE if name.endswith("with no answer") else 1)
+
+
 def _l2(group, is_firm):
-    return FIRM_L2 if is_firm and group != signals.OPEN_SCHEMA else CONTEXT_L2.get(group, PRIOR_L2)
+    return FIRM_L2 if is_firm and not group.startswith(signals.OPEN_SCHEMA) else CONTEXT_L2.get(group, PRIOR_L2)
 
 
 def framing_words(examples):
+    """A word that may name a relation or a kind is never one."""
     graphs, harmless, harmful = defaultdict(set), Counter(), Counter()
     for each in examples:
-        right = [unused for unused, is_right in zip(each.unused, each.right, strict=True) if is_right]
+        # In a paraphrase, the unused words say the relation.
+        rows = zip(each.unused, each.right, each.signals, strict=True)
+        right = [unused for unused, is_right, own in rows if is_right and "paraphrase" not in own]
         for word in min(right, key=len, default=[]):
             harmless[word] += 1
             graphs[word].add(each.graph)
@@ -183,7 +194,12 @@ def framing_words(examples):
     return {
         word
         for word, count in harmless.items()
-        if len(graphs[word]) >= FRAMING_GRAPHS and count > 2 and count >= FRAMING_PRECISION * (count + harmful[word])
+        if not lexicon().senses(lemma(word))
+        and not lexicon().kinds(lemma(word))
+        and len(word) > 1
+        and len(graphs[word]) >= FRAMING_GRAPHS
+        and count > 2
+        and count >= FRAMING_PRECISION * (count + harmful[word])
     }
 
 

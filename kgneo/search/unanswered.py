@@ -82,11 +82,13 @@ def _explain(understood: Understanding) -> tuple[str, str, list[str]]:
 
 
 def _unused_words(understood: Understanding) -> list[Word]:
-    """Those of the reading that came nearest; or, with no reading, all but the names."""
-    if understood.candidates:
-        return max(understood.candidates, key=lambda candidate: candidate.score).unused
+    """Those of the reading that came nearest, or with no reading all; but names only if nothing else is to blame."""
     pieces = understood.pieces
-    return Leftovers(pieces, frozenset()).words(sum(bits(link.span) for link in pieces.reading.chosen))
+    names = sum(bits(link.span) for link in pieces.reading.chosen)
+    if not understood.candidates:
+        return Leftovers(pieces, frozenset()).words(names)
+    unused = max(understood.candidates, key=lambda candidate: candidate.score).unused
+    return [word for word in unused if not bits(word.span) & names] or unused
 
 
 def _typed(pieces: Pieces, words: list[Word]) -> list[str]:

@@ -1,8 +1,6 @@
 """Choose the plan that a question means, or none."""
 
 import math
-from collections import defaultdict
-from collections.abc import Hashable
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -89,19 +87,36 @@ def understand(store: Store, reading: Reading, limit: int) -> Understanding:
     found = Understanding(pieces, candidates(pieces))
     waiting = [candidate for candidate in found.candidates if not candidate.is_ruled_out]
     tried: list[Tried] = []
+    unrunnable: list[Candidate] = []
     while waiting and len(tried) < MOST_RUNS and _is_worth_running(waiting, tried):
+        candidate = waiting.pop(0)
         try:
-            tried.append(attempt(pieces, waiting.pop(0), limit))
+            tried.append(attempt(pieces, candidate, limit))
         except TooCostlyError as error:
-            found.refusal = error
-            return found
-    odds: dict[Hashable, float] = defaultdict(float)
-    for rival in tried:
-        odds[rival.answer] += math.exp(rival.score)
+            if not tried:
+                found.refusal = error
+                return found
+            unrunnable.append(candidate)
+
+    def support(chosen: Tried) -> float:
+        agreeing = (rival for rival in tried if _agree(chosen, rival, pieces.vocabulary.is_open))
+        return sum(math.exp(rival.score) for rival in agreeing)
+
     if tried:
-        found.best = max(tried, key=lambda rival: (odds[rival.answer], rival.score))
-        found.confidence = odds[found.best.answer] / _total_odds(waiting, tried)
+        found.best = max(tried, key=lambda rival: (support(rival), rival.score))
+        found.confidence = support(found.best) / _total_odds(waiting + unrunnable, tried)
     return found
+
+
+def _agree(first: Tried, second: Tried, is_open: bool) -> bool:
+    """In an open schema, types overlap and relations come in near twins, so most values in common will do."""
+    if first.answer == second.answer:
+        return True
+    if not (is_open and first.candidate.lookup and second.candidate.lookup and first.outcome.supported):
+        return False
+    (_, values), (_, others) = first.answer, second.answer
+    is_one_slot = first.candidate.lookup == second.candidate.lookup and second.outcome.supported
+    return is_one_slot or 2 * len(values & others) > len(values | others)
 
 
 def _total_odds(waiting: list[Candidate], tried: list[Tried]) -> float:

@@ -237,7 +237,7 @@ class Weights:
 
 def contexts(language: str, is_open: bool) -> tuple[str, ...]:
     """The groups of weights that are added to the shared ones."""
-    return (language, OPEN_SCHEMA) if is_open else (language,)
+    return (language, f"{OPEN_SCHEMA}, {language}") if is_open else (language,)
 
 
 @cache
