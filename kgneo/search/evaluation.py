@@ -84,7 +84,7 @@ def read_questions(store: Store, given: Given) -> tuple[list[Labelled], list[Ans
 
 def evaluate_link(store: Store, given: Given) -> Report:
     right, anywhere, false = [], [], []
-    for row in each(read_labels(store, given), "Linking"):
+    for row in each(read_labels(store, given), message("progress.linking")):
         try:
             found = [one.id for one in link(store, row.text, row.mention, 10, Selection())]
         except InputError:  # The mention is not in the text.
@@ -100,7 +100,7 @@ def evaluate_link(store: Store, given: Given) -> Report:
 def evaluate_search(store: Store, given: Given) -> Report:
     labelled, answered = read_questions(store, given)
     searches, seconds = [], []
-    for text in each([row.text for row in labelled] + [row.text for row in answered], "Searching"):
+    for text in each([row.text for row in labelled] + [row.text for row in answered], message("progress.searching")):
         started = time.perf_counter()
         searches.append(search(store, text, 10, Selection()))
         seconds.append(time.perf_counter() - started)
@@ -148,7 +148,9 @@ def train_search(store: Store, given: Given) -> Report:
     labelled, answered = read_questions(store, given)
     labelled = [row for row in labelled if row.relations or not row.entities]
     answerable = [row for row in answered if row.answers]
-    lessons = list(filter(None, (teaching.lesson(store, row) for row in each(answerable, "Finding the answers"))))
+    lessons = list(
+        filter(None, (teaching.lesson(store, row) for row in each(answerable, message("progress.finding_the_answers"))))
+    )
     nil = [Labelled(row.text, [], []) for row in answered if not row.answers]
     lookups = [
         Labelled(lesson.reading.question.text, [lesson.mention.id], [str(chain[0]) for chain in lesson.chains])
@@ -179,7 +181,7 @@ def _fit_slots(store: Store, rows: list[Labelled]) -> tuple[dict[str, Any], int]
     known = knowledge(store)
     by_language: dict[str, list[examples.Example]] = defaultdict(list)
     usable = 0
-    for row in each(rows, "Reading questions"):
+    for row in each(rows, message("progress.reading_questions")):
         reading = linking.read(store, Question(row.text))
         fits = partial(row.fits, names=known.relations)
         new = list(examples.answer_examples(reading, known, row.entities, fits, HIDDEN_IMPORTANCE))

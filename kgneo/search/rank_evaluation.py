@@ -11,6 +11,7 @@ from kgneo import limits
 from kgneo.errors import InputError
 from kgneo.ingest.labels import Given, each, number, read_rows
 from kgneo.ingest.tables import Table
+from kgneo.language.messages import message
 from kgneo.linking import linking
 from kgneo.linking.question import Question
 from kgneo.linking.resolve import named
@@ -69,9 +70,9 @@ def read_judgements(store: Store, given: Given) -> dict[str, dict[str, int]]:
     def judgement(_: Table, cells: dict[str, Any]) -> tuple[str, str, int]:
         grade = number(cells["label"])
         if grade not in range(HIGHEST_GRADE + 1):
-            raise InputError(f"the label is {cells['label']}, and must be a whole number from 0 to {HIGHEST_GRADE}.")
+            raise InputError(message("ranking.bad_grade", label=cells["label"], highest=HIGHEST_GRADE))
         if not (found := named(store, cells["entity"])):
-            raise InputError(f"no entity has the id or name {cells['entity']!r}.")
+            raise InputError(message("ranking.unknown_entity", entity=cells["entity"]))
         return Question(cells["text"]).text, found[0], int(grade)
 
     queries: dict[str, dict[str, int]] = defaultdict(dict)
@@ -93,11 +94,9 @@ def train_rank(store: Store, given: Given) -> Report:
     method = given.choose("default", "lambdamart", "irgan", "irgan-pairwise")
     judgements = read_judgements(store, given)
     if len(judgements) < LEAST_QUERIES:
-        raise InputError(
-            f"Training needs {LEAST_QUERIES} queries with a relevant entity, and there are {len(judgements)}."
-        )
+        raise InputError(message("ranking.too_few_queries", least=LEAST_QUERIES, count=len(judgements)))
     texts = sorted(judgements, key=lambda text: (zlib.adler32(text.encode()) * 2654435761 % 2**32, text))
-    queries = [describe(store, text, judgements[text]) for text in each(texts, "Reading queries")]
+    queries = [describe(store, text, judgements[text]) for text in each(texts, message("progress.reading_queries"))]
     unseen, validation = queries[::PARTS], queries[1::PARTS]
     train = [one for at, one in enumerate(queries) if at % PARTS > 1]
     trees: lambdamart.Trees | adversarial.Network
@@ -122,7 +121,7 @@ def train_rank(store: Store, given: Given) -> Report:
         "gain_interval": [round(low, 3), round(high, 3)],
         "used": used,
     }
-    return Report(figures, notes=[] if used else ["The model does not beat the untrained order, so search keeps that."])
+    return Report(figures, notes=[] if used else [message("ranking.model_unused")])
 
 
 def _examples(queries: list[Query]) -> list[Judged]:
@@ -138,7 +137,7 @@ def evaluate_rank(store: Store, given: Given) -> Report:
     """NDCG@10 of `search`; and of the judged entities alone, where their grades differ."""
     judgements = read_judgements(store, given)
     whole, judged = [], []
-    for text in each(list(judgements), "Searching"):
+    for text in each(list(judgements), message("progress.searching")):
         grades = judgements[text]
         whole.append(
             ndcg([grades.get(one.id, 0) for one in search(store, text, 10, Selection())], list(grades.values()))

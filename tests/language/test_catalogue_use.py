@@ -15,8 +15,6 @@ SOURCE = Path(kgneo.__file__).parent
 BUILT_IN_ERRORS = ("AssertionError", "AttributeError", "KeyError", "RuntimeError", "TypeError", "ValueError")
 # The homes of the two languages' texts and grammars.
 BILINGUAL = ("language/", "search/parsing/")
-# Its errors are in English only.
-UNTRANSLATED = ("search/rank_evaluation.py",)
 
 
 @pytest.fixture(scope="module")
@@ -62,7 +60,7 @@ def test_the_checks_notice_what_they_look_for():
 
 
 def test_no_error_has_a_literal_text(nodes):
-    literal = [f"{path}:{node.lineno}" for path, node in nodes if has_literal_error(node) and path not in UNTRANSLATED]
+    literal = [f"{path}:{node.lineno}" for path, node in nodes if has_literal_error(node)]
     assert not literal, "Put the text in kgneo/language/catalogue/, and give the error message(KEY)."
 
 
