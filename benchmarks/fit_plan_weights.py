@@ -28,6 +28,8 @@ from kgneo.search import understanding
 from kgneo.search.answer_labels import AnsweredQuestion
 from kgneo.search.parsing import signals
 from kgneo.search.parsing.candidates import candidates
+from kgneo.search.parsing.finding import find_pieces
+from kgneo.search.parsing.vocabulary import vocabulary_of
 
 # Of each question, the best few candidates are run. Those far behind teach little.
 CANDIDATES = 7
@@ -86,7 +88,7 @@ def gather(data, asked):
 
 
 def example(store, asked, row):
-    pieces = understanding.find_pieces(store, linking.read(store, Question(row["text"])))
+    pieces = find_pieces(store, linking.read(store, Question(row["text"])), vocabulary_of(store))
     found = [candidate for candidate in candidates(pieces) if not candidate.is_ruled_out]
     likely = [candidate for candidate in found[:CANDIDATES] if candidate.score > LOWEST_SCORE]
     likely += [candidate for candidate in found if is_labelled_slot(row, candidate) and candidate not in likely]

@@ -8,6 +8,7 @@ from kgneo.language import fold
 from kgneo.language.messages import message, say
 from kgneo.language.wording import joined, sentence
 from kgneo.plans import running, written
+from kgneo.plans.as_json import to_json
 from kgneo.plans.plan import Attribute, Entities, OfType, Plan, Step, conjuncts, entity_ids
 from kgneo.plans.running import Outcome
 from kgneo.plans.selection import Selection
@@ -56,7 +57,7 @@ def answer(
         confidence=confidence,
         text=narrator.answer(outcome, next(iter(facts.values()), [])),
         reading=narrator.reading(several=outcome.total != 1 or plan.aggregate is not None),
-        plan=written.to_json(plan),
+        plan=to_json(plan),
         cypher=running.cypher(store, plan, listed(k), language, selection),
         facts=all_facts,
     )

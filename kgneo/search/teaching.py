@@ -18,12 +18,12 @@ from kgneo.linking.candidates import Candidate
 from kgneo.linking.question import Question, Span
 from kgneo.plans.plan import MOST_STEPS
 from kgneo.search.answer_labels import AnsweredQuestion
+from kgneo.search.parsing.finding import find_pieces
 from kgneo.search.parsing.grammar.direction import asks_named_end
 from kgneo.search.parsing.leftovers import Leftovers
 from kgneo.search.parsing.phrases import Link, Property, bits
 from kgneo.search.parsing.pieces import Pieces
 from kgneo.search.parsing.senses import FIRM_SOURCES, Sense, Term
-from kgneo.search.parsing.signals import default_weights
 from kgneo.search.parsing.vocabulary import Vocabulary
 from kgneo.store import naming, subgraph
 from kgneo.store.connection import Store
@@ -94,8 +94,7 @@ def teach(store: Store, vocabulary: Vocabulary, lessons: list[Lesson]) -> Taught
     for _ in range(MOST_ROUNDS):
         evidence = _Evidence()
         for number, each in enumerate(lessons):
-            weights = default_weights(each.reading.question.language, vocabulary.is_open)
-            evidence.add(number, Pieces(store, each.reading, vocabulary, weights), each)
+            evidence.add(number, find_pieces(store, each.reading, vocabulary), each)
         learnt = list(evidence.wordings())
         for wording, sense in learnt:
             taught.wordings[wording].append(sense)

@@ -10,8 +10,8 @@ from kgneo.plans import running
 from kgneo.plans.running import Outcome
 from kgneo.plans.selection import Selection
 from kgneo.search.parsing.candidates import Candidate, candidates
+from kgneo.search.parsing.finding import find_pieces
 from kgneo.search.parsing.pieces import Pieces
-from kgneo.search.parsing.signals import default_weights
 from kgneo.search.parsing.vocabulary import vocabulary_of
 from kgneo.store.connection import Store
 
@@ -76,14 +76,9 @@ class Understanding:
         return self.best.candidate.at_most is None or self.best.outcome.total <= self.best.candidate.at_most
 
 
-def find_pieces(store: Store, reading: Reading) -> Pieces:
-    vocabulary = vocabulary_of(store)
-    return Pieces(store, reading, vocabulary, default_weights(reading.question.language, vocabulary.is_open))
-
-
 def understand(store: Store, reading: Reading, limit: int) -> Understanding:
     """Run the likeliest plans. Those that give one answer share their chances, against the rest and "no answer"."""
-    pieces = find_pieces(store, reading)
+    pieces = find_pieces(store, reading, vocabulary_of(store))
     found = Understanding(pieces, candidates(pieces))
     waiting = [candidate for candidate in found.candidates if not candidate.is_ruled_out]
     tried: list[Tried] = []

@@ -2,6 +2,6 @@
 
     text ─▶ pieces ─▶ phrases ─▶ candidates ─▶ scores
 
-`pieces` finds what each span may mean, `chart` joins neighbouring phrases by the rules of `grammar/`, and `finishing`
+`finding/` finds what each span may mean, `chart` joins neighbouring phrases by the rules of `grammar/`, and `finishing`
 makes plans of them. Each choice on the way leaves named `signals`, as does each word that went unused.
 """

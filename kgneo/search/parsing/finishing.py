@@ -99,13 +99,9 @@ class _Finisher:
         if shape["no_condition"] and not sentence.is_request:
             return
         if Marker.COUNT in self._markers:
-            copula = bool(_COPULA.search(sentence.before(self._markers[Marker.COUNT].start)))
-            are_numbers = self._names_are_numbers()
-            yield self._draft(
-                Plan(members, aggregate="count"),
-                shape | {"count": 1, "count_as_value": copula, "count_of_numbers": are_numbers},
-            )
-            shape |= {"count_ignored": not are_numbers and not copula}
+            counted, uncounted = self._count_signals(self._names_are_numbers())
+            yield self._draft(Plan(members, aggregate="count"), shape | counted)
+            shape |= uncounted
         else:
             shape |= self._sort_signals(self._sort_of_members())
         yield self._draft(Plan(members), shape)
@@ -142,17 +138,17 @@ class _Finisher:
                 yield self._draft(plan, shape | {"aggregate": 1, "values_of_many": 0}, bits(self._markers[marker]))
                 return
         if Marker.COUNT in self._markers and not profile.is_ordered:
-            copula = bool(_COPULA.search(self._sentence.before(self._markers[Marker.COUNT].start)))
             are_numbers = any(character.isdigit() for text in profile.texts[:3] for character in text)
-            counted = shape | {
-                "count": 1,
-                "count_as_value": copula,
-                "count_of_numbers": are_numbers,
-                "count_of_values": 1,
-            }
-            yield self._draft(Plan(members, values.measure, "count"), counted)
-            shape |= {"count_ignored": not are_numbers and not copula}
+            counted, uncounted = self._count_signals(are_numbers)
+            yield self._draft(Plan(members, values.measure, "count"), shape | counted | {"count_of_values": 1})
+            shape |= uncounted
         yield self._draft(Plan(members, values.measure), shape)
+
+    def _count_signals(self, are_numbers: bool) -> tuple[dict[str, float], dict[str, float]]:
+        """Those for counting the values, and for listing them. 是多少 asks what a number is, and not for a count."""
+        copula = bool(_COPULA.search(self._sentence.before(self._markers[Marker.COUNT].start)))
+        counted = {"count": 1.0, "count_as_value": copula, "count_of_numbers": are_numbers}
+        return counted, {"count_ignored": not are_numbers and not copula}
 
     def _draft(self, plan: Plan, signals: dict[str, float], also_covers: int = 0) -> Draft:
         return Draft(plan, self._phrase, self._covered | also_covers, self._signals | signals, self._at_most)
@@ -161,18 +157,15 @@ class _Finisher:
         """ "Who did not act" is asked of people, and not of all entities."""
         parts = conjuncts(group.members)
         types = tuple(sorted(group.types - ONLY_UNTYPED))
-        is_open = all(
+        is_unbounded = all(
             isinstance(part, Not) or (isinstance(part, Passes) and not isinstance(part.measure, Attribute))
             for part in parts
         )
-        if (
-            types
-            and is_open
-            and UNTYPED not in group.types
-            and not (group.order and isinstance(group.order.measure, Attribute) and not parts)
-        ):
-            return group.but(members=all_of([OfType(spell_out(types[0]).lower(), types), *parts]))
-        return group
+        # A ranking by an attribute keeps to those who have it anyway.
+        is_bounded_by_order = not parts and group.order is not None and isinstance(group.order.measure, Attribute)
+        if not types or UNTYPED in group.types or not is_unbounded or is_bounded_by_order:
+            return group
+        return group.but(members=all_of([OfType(spell_out(types[0]).lower(), types), *parts]))
 
     def _without_named(self, group: Group) -> Group:
         """ "What else did the director of X make" leaves X out."""
