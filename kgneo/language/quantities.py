@@ -136,7 +136,7 @@ def read_number(text: str) -> float:
     """A number in digits, English words or Han characters: `1,500`, `twelve`, `三千五`."""
     if text in NUMBER_WORDS:
         return NUMBER_WORDS[text]
-    if text[0].isascii():
+    if text[0].isdecimal():
         return float(text.replace(",", ""))
     return _han_number(text)
 

@@ -30,7 +30,15 @@ def test_a_fact_reads_as_a_sentence(name, expected):
 
 @pytest.mark.parametrize(
     ("text", "number"),
-    [("1,500", 1500), ("twelve", 12), ("十万", 100_000), ("三千五", 3500), ("一百零八", 108), ("一九九九", 1999)],
+    [
+        ("1,500", 1500),
+        ("twelve", 12),
+        ("٣", 3),
+        ("十万", 100_000),
+        ("三千五", 3500),
+        ("一百零八", 108),
+        ("一九九九", 1999),
+    ],
 )
 def test_numbers(text, number):
     assert read_number(text) == number
