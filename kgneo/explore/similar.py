@@ -89,6 +89,8 @@ def _explained(pairs: Pairs, terms: dict[str, Floats], rows: list[int], lang: st
             else:
                 text, evidence = say(f"explore.similar_{kind}", lang), []
             reasons.append(Reason(kind, text, float(values[row]), evidence))
+        # A signal that adds nothing is no reason to lead with.
+        reasons.sort(key=lambda reason: reason.value == 0)
         entity, score = pairs.entities[row], sum(reason.value for reason in reasons)
         results.append(Similar(entity.id, entity.name(lang), score, reasons, shared, count, degrees))
     return results

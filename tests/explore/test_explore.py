@@ -220,3 +220,11 @@ def test_written_paths_replace_earlier_ones_and_are_not_facts(own_demo, cypher):
         [found[0].score, ["nolan", "inception", "dicaprio"]]
     ]
     assert not own_demo.status().stale
+
+
+def test_articles_with_no_facts_are_similar_first_for_their_text(graph):
+    names = ["Storm closes the harbour", "Storm floods the harbour road", "Cup final tonight", "Bread prices rise"]
+    graph.load(entities=[{"id": f"a{number}", "name": name, "types": "Article"} for number, name in enumerate(names)])
+    graph.build()
+    nearest = graph.similar("a0")[0]
+    assert (nearest.id, nearest.reasons[0].kind) == ("a1", "text")
