@@ -16,6 +16,7 @@ from kgneo.recommend.signals import SIGNALS
 # So many shared values get a reason of their own. The rest are summed in one.
 FACTS_NAMED = 3
 NO_SOURCE = -1
+POPULARITY_KINDS = ("popularity", "recency")
 # Two names are called similar from this cosine. Below it, they mostly share one word by chance. Set by hand.
 SIMILAR_NAMES = 0.45
 
@@ -61,7 +62,17 @@ def explain(query: Query, candidates: Candidates, groups: Group = Group.ALL) -> 
         for terms, amount, source in zip(explanations, amounts.tolist(), sources.tolist(), strict=True):
             if amount:
                 terms.append(Term(reason, amount, source))
-    return [_net(terms) for terms in explanations]
+    is_cold = candidates.is_cold.tolist()
+    return [_net(_untried(terms) if cold else terms) for terms, cold in zip(explanations, is_cold, strict=True)]
+
+
+def _untried(terms: list[Term]) -> list[Term]:
+    """A cold item may gain on the average one, which has gone stale, but it must not be called popular for that."""
+    gain = sum(term.value for term in terms if term.kind in POPULARITY_KINDS)
+    others = [term for term in terms if term.kind not in POPULARITY_KINDS]
+    if gain > 0:
+        return [*others, Term("untried", gain)]
+    return [*others, Term("popularity", gain)] if gain else others
 
 
 def _net(terms: list[Term]) -> list[Term]:
@@ -71,7 +82,7 @@ def _net(terms: list[Term]) -> list[Term]:
     that are chosen with a source, and after the same source, need not say so twice.
     """
     by_kind = {term.kind: term for term in terms}
-    for kinds in (("popularity", "recency"), ("behaviour", "order")):
+    for kinds in (POPULARITY_KINDS, ("behaviour", "order")):
         if not by_kind.keys() >= set(kinds):
             continue
         smaller, larger = sorted((by_kind[kind] for kind in kinds), key=lambda term: abs(term.value))
@@ -87,7 +98,7 @@ def _baseline(query: Query, groups: Group) -> Column:
     if not len(typical):
         return np.zeros(len(SIGNALS))
     contributions = query.features(typical, groups).mean(0) * query.blend.weights[query.warm_row]
-    return np.where([signal.reason in ("popularity", "recency") for signal in SIGNALS], contributions, 0)
+    return np.where([signal.reason in POPULARITY_KINDS for signal in SIGNALS], contributions, 0)
 
 
 def _explain_facts(query: Query, candidates: Candidates, weights: Column) -> list[list[Term]]:

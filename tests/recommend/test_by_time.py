@@ -157,6 +157,15 @@ def test_a_name_is_a_reason_only_where_it_is_much_alike():
     assert [term.kind for term in by_chance] == ["other facts"]
 
 
+def test_an_item_that_never_sold_is_not_called_popular(shop_model):
+    weights = np.zeros_like(shop_model.weights)
+    weights[:, COLUMNS["staleness"]] = -1
+    model, items = replace(shop_model, weights=weights), np.array([0])
+    asked = model.query(History.of(items, np.ones(1), np.array([model.now]), model.catalogue.rows[items]))
+    (terms,) = explain(asked, model.candidates(np.array([SOLD])))
+    assert [term.kind for term in terms] == ["untried"]
+
+
 def test_a_shop_is_built_served_and_evaluated_by_time(graph, cypher):
     rows = shop_rows()
     graph.load(events=[{"user": f"u{u}", "item": f"p{i}", "action": "purchase", "time": time} for u, i, time in rows])
@@ -181,3 +190,4 @@ def test_a_shop_is_built_served_and_evaluated_by_time(graph, cypher):
     assert usual[0].id not in ids(like=usual[0].id)
     graph.record("u0", usual[0].id, action="dislike")
     assert usual[0].id not in ids(repeats="only")
+    assert "disliked, returned" in graph.recommend("u0", why_not=usual[0].id).why_not.text
