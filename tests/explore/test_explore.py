@@ -193,7 +193,7 @@ def test_paths_equal_the_plain_search(graph, sets, hops):
 
 def test_paths_read_as_sentences_and_differ(demo):
     found = demo.paths("Nolan", "DiCaprio", k=3)
-    assert found[0].name == "Inception's director is Christopher Nolan; Inception is starring Leonardo DiCaprio"
+    assert found[0].name == "Inception's director is Christopher Nolan; Inception stars Leonardo DiCaprio"
     middles = [stop.id for one in found for stop in one.entities[1:-1]]
     assert len(middles) == len(set(middles))
     assert demo.paths("诺兰", "盗梦空间")[0].name == "盗梦空间的导演是克里斯托弗·诺兰"
