@@ -195,7 +195,7 @@ def whole_questions(data, world):
     only = Counter((fact["head"], fact["relation"]) for fact in world.facts)
     asked = [
         {"text": f"what is the {fact['relation']} of {world.names[fact['head']]}", "answer": fact["tail"]}
-        for fact in world.facts[:200]
+        for fact in world.facts
         if only[fact["head"], fact["relation"]] == 1
     ][:20]
     put(data / "everyday-questions" / "questions.tsv", [{"graph": "codex-m", **row} for row in asked])
