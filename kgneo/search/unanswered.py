@@ -1,7 +1,6 @@
 """Say why a question got no answer, and what could be asked in its place."""
 
 from collections.abc import Iterator
-from itertools import islice
 
 from kgneo.language.inflection import is_past, plural
 from kgneo.language.messages import say, translate
@@ -35,7 +34,13 @@ def unanswered(understood: Understanding, matches: list[Result]) -> Unanswered |
         return None
     language = pieces.question.language
     cause, why, unused = _explain(understood)
-    near = list(islice(dict.fromkeys(_near_questions(pieces, matches)), NEAR_QUESTIONS))
+    near: list[str] = []
+    # Wording a question may read the graph, so no more are worded than are shown.
+    for question in _near_questions(pieces, matches):
+        if question not in near:
+            near.append(question)
+        if len(near) == NEAR_QUESTIONS:
+            break
     return Unanswered(cause, say("search.no_answer", language, why=why), unused, near)
 
 
